@@ -14,6 +14,7 @@ add_library(kscope_ui STATIC
   common/shown_rows.cpp
   common/table_model.cpp
   common/table_view.cpp
+  common/task_bar.cpp
   common/theme.cpp
   compare/change_colors.cpp
   compare/compare_view.cpp
@@ -25,7 +26,6 @@ add_library(kscope_ui STATIC
   export/export_dialog.cpp
   flame/flame_graph.cpp
   flame/flame_panel.cpp
-  flame/picture_file.cpp
   graph/graph_canvas.cpp
   graph/graph_canvas_input.cpp
   graph/graph_colouring.cpp

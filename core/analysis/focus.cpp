@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kscope/analysis/node_times.hpp"
+#include "kscope/analysis/scope_index.hpp"
 #include "kscope/analysis/scope_tree.hpp"
 
 namespace kscope {
@@ -26,7 +27,7 @@ Focus focus_on_run(std::span<const Run> runs, std::size_t run) {
     });
     return focus_on_result(runs, run, static_cast<std::size_t>(slowest - results.begin()));
   }
-  if (!runs[run].scopes.empty()) return focus_on_scope(runs, run, ScopeId{});
+  if (const auto root = costliest_root(runs[run].scopes)) return focus_on_scope(runs, run, *root);
   return runs[run].graphs.empty() ? Focus{run} : Focus{.run = run, .graph = GraphId{}};
 }
 

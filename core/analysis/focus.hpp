@@ -14,7 +14,7 @@ struct Focus {
   bool operator==(const Focus&) const = default;
 };
 
-/// Where to begin in a run: its slowest correct case, else its first case, scope or graph.
+/// Where to begin in a run: its slowest correct case, else its first case, costliest root or first graph.
 [[nodiscard]] Focus focus_on_run(std::span<const Run> runs, std::size_t run);
 
 [[nodiscard]] Focus focus_on_result(std::span<const Run> runs, std::size_t run, std::size_t result);

@@ -138,4 +138,22 @@ std::optional<ScopeId> ScopeIndex::own_case(ScopeId id) const {
   return std::nullopt;
 }
 
+std::optional<ScopeId> costliest_root(const Scopes& scopes) {
+  const bool on_device =
+      std::ranges::any_of(scopes, [](const Scope& one) { return one.device && !is_view(one); });
+  std::vector<std::chrono::nanoseconds> costs(scopes.size());
+  std::optional<ScopeId> costliest;
+  for (std::size_t i = scopes.size(); i-- > 0;) {
+    const Scope& scope = scopes[static_cast<ScopeId>(i)];
+    if (const auto& time = on_device ? scope.device : scope.host) costs[i] = time->total;
+    if (is_view(scope)) costs[i] = {};
+    if (scope.parent) {
+      costs[to_index(*scope.parent)] += costs[i];
+    } else if (!costliest || costs[i] >= costs[to_index(*costliest)]) {
+      costliest = static_cast<ScopeId>(i);
+    }
+  }
+  return costliest;
+}
+
 }  // namespace kscope

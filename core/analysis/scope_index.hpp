@@ -76,4 +76,7 @@ class ScopeIndex {
   bool has_medians_ = false;
 };
 
+/// The root that costs most, on the device if any scope was timed there. The first of equals.
+[[nodiscard]] std::optional<ScopeId> costliest_root(const Scopes& scopes);
+
 }  // namespace kscope

@@ -1,7 +1,9 @@
 #include "kscope/analysis/scope_rows.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
+#include <numeric>
 
 #include "kscope/analysis/node_times.hpp"
 #include "kscope/analysis/ranks.hpp"
@@ -22,6 +24,38 @@ bool has_own_calls(const Scope& scope) {
          (scope.count > 0 || self_ns_of(scope, Clock::host) > 0 || self_ns_of(scope, Clock::device) > 0);
 }
 
+using KeyedScopeRow = std::pair<std::uint64_t, ScopeRow>;
+
+/// An integer that compares as the number does.
+std::uint64_t ordered_bits(double number) {
+  constexpr std::uint64_t sign = 1ULL << 63;
+  const std::uint64_t magnitude = std::bit_cast<std::uint64_t>(number) & ~sign;
+  return number < 0 ? sign - magnitude : sign + magnitude;
+}
+
+/// Stable. Many rows are sorted digit by digit, as comparing a million would stall the window.
+void sort_by_keys(std::vector<KeyedScopeRow>& keyed) {
+  constexpr unsigned digit_bits = 11;
+  constexpr std::size_t digits = 1U << digit_bits;
+  if (keyed.size() < digits) {
+    std::ranges::stable_sort(keyed, {}, &KeyedScopeRow::first);
+    return;
+  }
+  std::uint64_t differing = 0;
+  for (const KeyedScopeRow& one : keyed) differing |= one.first ^ keyed.front().first;
+  std::vector<KeyedScopeRow> next(keyed.size());
+  while (differing != 0) {
+    const int shift = std::countr_zero(differing);
+    const auto digit = [shift](const KeyedScopeRow& one) { return (one.first >> shift) % digits; };
+    std::vector<std::size_t> places(digits);
+    for (const KeyedScopeRow& one : keyed) ++places[digit(one)];
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), std::size_t{0});
+    for (const KeyedScopeRow& one : keyed) next[places[digit(one)]++] = one;
+    keyed.swap(next);
+    differing &= ~((digits - 1) << shift);
+  }
+}
+
 }  // namespace
 
 ScopeRows::ScopeRows(std::shared_ptr<const ScopeIndex> index, Arrangement arrangement,
@@ -37,6 +71,8 @@ ScopeRows::ScopeRows(std::shared_ptr<const ScopeIndex> index, Arrangement arrang
     if (has_own_calls((*index_)[id])) members.push_back({id, id});
   }
   roots_ = add_groups({}, members);
+  root_by_name_.resize(index_->name_count());
+  for (const ScopeRow row : roots_) root_by_name_[to_index(index_->name(scope(row)))] = row;
 }
 
 std::vector<ScopeRow> ScopeRows::add_groups(std::optional<ScopeRow> parent,
@@ -45,7 +81,10 @@ std::vector<ScopeRow> ScopeRows::add_groups(std::optional<ScopeRow> parent,
   std::unordered_map<ScopeNameId, ScopeRow> by_name;
   for (const Member& member : members) {
     const auto [known, added] = by_name.try_emplace(index_->name(member.named));
-    if (added) known->second = rows.emplace_back(groups_.add({.parent = parent}));
+    if (added) {
+      known->second = rows.emplace_back(groups_.add({.parent = parent}));
+      named_.add(member.named);
+    }
     groups_[known->second].members.push_back(member);
   }
   for (const ScopeRow row : rows) {
@@ -109,14 +148,10 @@ std::optional<ScopeRow> ScopeRows::parent(ScopeRow row) const {
 std::optional<ScopeRow> ScopeRows::row_of(ScopeId id) const {
   if (!index_->holds(top_, id)) return std::nullopt;
   if (!grouped()) return static_cast<ScopeRow>(id);
-  const auto found =
-      std::ranges::find(roots_, index_->name(id), [this](ScopeRow row) { return index_->name(scope(row)); });
-  return found == roots_.end() ? std::nullopt : std::optional(*found);
+  return root_by_name_[to_index(index_->name(id))];
 }
 
-ScopeId ScopeRows::scope(ScopeRow row) const {
-  return grouped() ? groups_[row].members.front().named : static_cast<ScopeId>(row);
-}
+ScopeId ScopeRows::scope(ScopeRow row) const { return grouped() ? named_[row] : static_cast<ScopeId>(row); }
 
 ScopeId ScopeRows::costliest_scope(ScopeRow row, Clock clock) const {
   if (!grouped()) return scope(row);
@@ -179,13 +214,14 @@ std::optional<double> ScopeRows::figure(ScopeRow row, ScopeFigure figure, Clock 
 }
 
 void ScopeRows::sort(std::vector<ScopeRow>& rows, ScopeFigure by, Clock clock, bool descending) const {
-  std::vector<std::pair<double, ScopeRow>> keyed;
+  std::vector<KeyedScopeRow> keyed;
   keyed.reserve(rows.size());
   for (const ScopeRow row : rows) {
     const auto key = figure(row, by, clock);
-    keyed.emplace_back(key ? (descending ? -*key : *key) : std::numeric_limits<double>::infinity(), row);
+    keyed.emplace_back(
+        ordered_bits(key ? (descending ? -*key : *key) : std::numeric_limits<double>::infinity()), row);
   }
-  std::ranges::stable_sort(keyed, [](const auto& a, const auto& b) { return a.first < b.first; });
+  sort_by_keys(keyed);
   std::ranges::transform(keyed, rows.begin(), [](const auto& one) { return one.second; });
 }
 

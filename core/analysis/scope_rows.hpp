@@ -100,7 +100,9 @@ class ScopeRows {
   std::shared_ptr<const ScopeIndex> index_;
   Arrangement arrangement_;
   std::optional<ScopeId> top_;
-  IdVector<ScopeRow, Group> groups_;  // Empty top-down, where a row has its scope's number.
+  IdVector<ScopeRow, Group> groups_;   // Empty top-down, where a row has its scope's number.
+  IdVector<ScopeRow, ScopeId> named_;  // Each group's first member, side by side for a quick search.
+  std::vector<std::optional<ScopeRow>> root_by_name_;
   std::deque<Sum> sums_;
   std::vector<ScopeRow> roots_;
 };

@@ -181,6 +181,7 @@ class DiagramBuilder {
     Diagram::Box join{.kind = Kind::join, .node = box.node, .title = "end of " + box.title};
     const std::size_t depth = paths_[box.node.value()].size();
     box.kind = Kind::control;
+    box.loops = node.op == "prim::Loop" || node.op.ends_with("while_loop");
     add(std::move(box), {});
     const std::size_t first_edge = diagram_.edges.size();
     Sources results;

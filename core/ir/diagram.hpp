@@ -26,6 +26,8 @@ struct Diagram {
     std::string module;  ///< The whole path.
     std::optional<std::size_t> parent;
     std::size_t end = 0;  ///< The first later box that it does not hold.
+    bool loops =
+        false;  ///< Of a control: whether its join, the last box that it holds, leads back to its start.
     [[nodiscard]] bool is_group() const { return kind >= Kind::module; }
   };
   /// No edge ends at a group.

@@ -1,6 +1,7 @@
 // Filters and sorts a large tree in the timer pane, as a user does, until the pane is painted again. The peer
 // is QSortFilterProxyModel over the same model, without painting.
 // Usage: timers_benchmark [SCOPES [NAMES]]. The flat and bottom-up tables have a row for each name.
+// Without NAMES it measures 20,000 names, and then as many as there are scopes.
 #include <fmt/format.h>
 
 #include <QApplication>
@@ -99,5 +100,6 @@ int main(int argc, char** argv) {
   qputenv("QT_QPA_PLATFORM", "offscreen");
   const QApplication application(argc, argv);
   kscope::time_pane(size, names);
+  if (argc <= 2) kscope::time_pane(size, size);
   kscope::time_peer(size, names);
 }

@@ -32,7 +32,7 @@ class ColumnsDialogTest : public QObject {
       WindowDriver user(settings);
       QVERIFY(!user.find<QAction>("csvColumns").isEnabled());
       QCOMPARE(user.open({file}), "");
-      QCOMPARE(user.find<QProgressBar>().value(), 100);
+      QCOMPARE(user.find<QProgressBar>("Loading").value(), 100);
       QVERIFY(!user.selection().run()->results.at(0).time_ns);
       KSCOPE_CONTAINS(user.find<Banner>().text().toStdString(), "no unit for 'time'");
 

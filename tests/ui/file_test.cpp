@@ -1,12 +1,14 @@
 #include <QComboBox>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QStatusBar>
 #include <QThreadPool>
 
 #include "kscope/store/result_table.hpp"
 #include "kscope/store/store.hpp"
 #include "sample_runs.hpp"
 #include "ui/common/banner.hpp"
+#include "ui/common/save_file.hpp"
 #include "ui/export/export_dialog.hpp"
 #include "ui/window/recent_menu.hpp"
 #include "ui/window/welcome_page.hpp"
@@ -119,6 +121,56 @@ class ViewerFileTest : public QObject {
     QVERIFY(exported.wait(patienceMs));
     QCOMPARE(QString::fromStdString(read_file(csv).value()).remove('\r'),
              "run,vital,attribute,value,unit\nr2id,CPU,model,Abacus,\nr2id,Host,memory,2048,B\n");
+  }
+
+  void aCancelledExportWritesNothingAndCanBeRepeated() {
+    WindowDriver user;
+    QCOMPARE(user.open({storeWith({sampleRun(1)})}), "");
+    const Path folder = fresh_folder();
+    auto& dialog = exportTo(user, folder / "runs.csv");
+    {
+      dialog.setUpdatesEnabled(false);
+      const HeldWorkers held;
+      dialog.accept();
+      childOf<QPushButton>(dialog, "Cancel task").click();
+    }
+    QVERIFY(dialog.isVisible() && std::filesystem::is_empty(folder));
+    QSignalSpy exported(&dialog, &ExportDialog::exported);
+    QTest::mouseClick(&childOf<QPushButton>(dialog, "Export"), Qt::LeftButton);
+    QVERIFY(exported.wait(patienceMs));
+  }
+
+  void aCancelledSaveKeepsTheOldFileAndTheNewestSaveOfAFileWins() {
+    WindowDriver user;
+    const Path file = file_with("a.txt", "old");
+    const Path other = fresh_folder() / "b.txt";
+    const auto save = [&](const Path& path, const std::string& text) {
+      saveFile(&user.window(), path.c_str(), {[text](Task& /*task*/) { return text; }});
+    };
+    // As many as the pool has threads, which must not keep the window from painting their progress.
+    const auto endless = [](Task& task) -> std::string {
+      for (;; QThread::msleep(1)) task.reach(0);
+    };
+    const int saves = QThreadPool::globalInstance()->maxThreadCount();
+    for (int i = 0; i < saves; ++i)
+      saveFile(&user.window(), i == 0 ? file.c_str() : other.c_str() + QString::number(i), {endless});
+    for (int i = 0; i < saves; ++i) {
+      cancelTask(*user.window().statusBar());
+      QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+    }
+    settle();
+    QCOMPARE(read_file(file).value(), "old");
+    QVERIFY(user.window().statusBar()->currentMessage().startsWith("Cancelled"));
+
+    saveFile(&user.window(), file.c_str(), {[](Task& /*task*/) {
+      QThread::msleep(200);
+      return "slow";
+    }});
+    save(other, "other");
+    save(file, "newest");
+    settle();
+    QCOMPARE(read_file(file).value(), "newest");
+    QCOMPARE(read_file(other).value(), "other");
   }
 
   void anExportNeverOverwritesAStore() {

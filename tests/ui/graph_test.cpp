@@ -3,7 +3,11 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QStatusBar>
 #include <QThreadPool>
+#include <QToolButton>
 #include <QXmlStreamReader>
 
 #include "kscope/ir/graph_reader.hpp"
@@ -65,6 +69,14 @@ class GraphViewTest : public QObject {
     user.clickTool("graph");
     user.find<GraphCanvas>().setFocus();
     return user.find<GraphCanvas>();
+  }
+
+  /// 21 modules of 100 nodes: enough to be laid out in the background.
+  static Path longGraph() {
+    QString text = "graph(%v0 : Tensor):\n";
+    for (int i = 0; i < 2100; ++i)
+      text += QString("  %v%1 : Tensor = aten::relu(%v%2), scope: part%3\n").arg(i + 1).arg(i).arg(i / 100);
+    return file_with("long.txt", text.toStdString() + "  return (%v2100)\n");
   }
 
  private slots:
@@ -137,14 +149,19 @@ class GraphViewTest : public QObject {
   void theDrawingIsExportedOrTheProblemShown() {
     WindowDriver user;
     const GraphCanvas& canvas = openGroups(user);
-    const Banner& banner = childOf<Banner>(user.find<GraphView>());
     const Path folder = fresh_folder();
-    for (const auto& [name, outcome] :
-         {std::pair("g.svg", "Saved"), std::pair("g.png", "Saved"), std::pair("g.gif", ".svg or .png"),
-          std::pair("no/g.png", "No such")}) {
+    for (const char* name : {"g.svg", "g.png"}) {
       user.find<GraphView>().exportTo((folder / name).c_str());
-      QVERIFY(QTest::qWaitFor([&] { return !banner.text().startsWith("Saving"); }, patienceMs));
-      KSCOPE_CONTAINS(banner.text().toStdString(), outcome);
+      settle();
+      QCOMPARE(user.window().statusBar()->currentMessage().toStdString(),
+               "Saved " + (folder / name).string());
+    }
+    for (const auto& [name, problem] :
+         {std::pair("g.gif", ".svg or .png"), std::pair("no/g.png", "No such")}) {
+      user.find<GraphView>().exportTo((folder / name).c_str());
+      settle();
+      KSCOPE_CONTAINS(user.find<QMessageBox>().text().toStdString(), problem);
+      delete &user.find<QMessageBox>();
     }
     QVERIFY(QImage((folder / "g.png").c_str()).height() > 2 * canvas.scene().bounds.height());
     QXmlStreamReader svg(QByteArray::fromStdString(read_file(folder / "g.svg").value()));
@@ -156,11 +173,8 @@ class GraphViewTest : public QObject {
   }
 
   void aLargeGraphOpensFoldedAndTheNewestLayoutWins() {
-    QString text = "graph(%v0 : Tensor):\n";
-    for (int i = 0; i < 2100; ++i)
-      text += QString("  %v%1 : Tensor = aten::relu(%v%2), scope: part%3\n").arg(i + 1).arg(i).arg(i / 100);
     WindowDriver user;
-    QCOMPARE(user.open({file_with("long.txt", text.toStdString() + "  return (%v2100)\n")}), "");
+    QCOMPARE(user.open({longGraph()}), "");
     auto& canvas = user.find<GraphCanvas>();
     QTRY_COMPARE_WITH_TIMEOUT(canvas.scene().boxes.size(), 21U + 2, patienceMs);
     user.find<QAction>("graphUnfoldAll").trigger();
@@ -176,6 +190,52 @@ class GraphViewTest : public QObject {
     QVERIFY(QRectF(canvas.rect()).contains(canvas.placeOf(NodeId{0})));
     QTest::keyClick(&canvas, Qt::Key_F);
     QVERIFY(!minimap.isVisible());
+  }
+
+  void aCancelledLayoutKeepsTheDrawingOrOffersToTryAgain() {
+    WindowDriver user;
+    QCOMPARE(user.open({longGraph()}), "");
+    settle();
+    auto& view = user.find<GraphView>();
+    auto& canvas = user.find<GraphCanvas>();
+    user.find<QAction>("graphUnfoldAll").trigger();
+    childOf<QPushButton>(view, "Cancel task").click();
+    settle();
+    QCOMPARE(canvas.scene().boxes.size(), 21U + 2);
+    user.selection().selectNode(NodeId{0});
+    QTRY_COMPARE_WITH_TIMEOUT(canvas.scene().boxes.size(), 21U + 2 + 100, patienceMs);
+
+    const SharedRuns runs = user.selection().runs();
+    user.selection().setRuns(shared({sampleRun(1)}), Selection::Landing::newestRun);
+    user.selection().setRuns(runs, Selection::Landing::newestRun);
+    childOf<QPushButton>(view, "Cancel task").click();
+    settle();
+    QVERIFY(view.emptyReason().contains("not drawn"));
+    QTest::mouseClick(&childOf<QToolButton>(childOf<Banner>(view), "Offer"), Qt::LeftButton);
+    QTRY_VERIFY_WITH_TIMEOUT(canvas.isVisible(), patienceMs);
+    QCOMPARE(canvas.scene().boxes.size(), 21U + 2);
+  }
+
+  void aLoopHasAWayBackThatCrossesNoBox() {
+    WindowDriver user;
+    QCOMPARE(user.open({file_with("loop.txt",
+                                  "graph(%x : Tensor, %n : int, %c : bool):\n"
+                                  "  %y : Tensor = prim::Loop(%n, %c, %x)\n"
+                                  "    block0(%i : int, %h : Tensor):\n"
+                                  "      %z : Tensor = aten::neg(%h)\n"
+                                  "      %unused : Tensor = aten::exp(%z)\n"
+                                  "      -> (%c, %z)\n"
+                                  "  return (%y)\n")}),
+             "");
+    const auto& canvas = user.find<GraphCanvas>();
+    const GraphScene::Box& loop = boxTitled(canvas, "Loop");
+    QCOMPARE(loop.wayBack.size(), 3);
+    QCOMPARE(loop.wayBack.front().y(), boxTitled(canvas, "end of Loop").rect.center().y());
+    QCOMPARE(loop.wayBack.back().y(), loop.face.bottom());
+    for (const int leg : {0, 1}) {
+      const QRectF course = QPolygonF(loop.wayBack.mid(leg, 2)).boundingRect().adjusted(-1, -1, 1, 1);
+      for (const char* title : {"neg", "exp"}) QVERIFY(!boxTitled(canvas, title).rect.intersects(course));
+    }
   }
 
   void scopesAndNodesSelectEachOther() {

@@ -3,6 +3,9 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMessageBox>
+#include <QScrollBar>
+#include <random>
 
 #include "kscope/analysis/ranks.hpp"
 #include "kscope/analysis/sample_histogram.hpp"
@@ -37,6 +40,14 @@ class TimersTest : public QObject {
     add_child(run.scopes, innerAdd, sampled_scope(kernelName, Clock::device, {70}));
     run.scopes[kernel].kind = ScopeKind::kernel;
     add_child(run.scopes, step, host("add", {20, 30}));
+    return run;
+  }
+
+  /// "n0" takes 1 ns, "n1" 2 ns, and so on.
+  static Run manyNames(int count) {
+    Run run;
+    for (int i = 0; i < count; ++i)
+      run.scopes.add(sampled_scope("n" + std::to_string(i), Clock::host, {i + 1.0}));
     return run;
   }
 
@@ -117,6 +128,7 @@ class TimersTest : public QObject {
   void opensCostliestFirstAndFollowsTheHotPath() {
     Shown user(recursiveRun());
     QCOMPARE(columnTexts(*user.tree.model(), 0), QStringList({"step", "load"}));
+    QCOMPARE(selectedText(user.tree), "step");
     Shown::press(user.tree, Qt::Key_H);
     QVERIFY(user.selection.focus().scope == innerAdd);
     Shown::press(user.tree, Qt::Key_C);
@@ -168,14 +180,16 @@ class TimersTest : public QObject {
   void theFlameGraphIsSavedAsPngOrPdf() {
     Shown user(recursiveRun());
     const Path folder = fresh_folder();
-    user.flame.save((folder / "f.png").c_str()).check();
+    user.flame.save((folder / "f.png").c_str());
+    user.flame.save((folder / "f.pdf").c_str());
+    user.flame.save((folder / "none/f.png").c_str());
+    settle();
     const QImage image((folder / "f.png").c_str());
     QCOMPARE(image.width(), 2 * user.flame.viewport()->width());
     QVERIFY(image.pixel(user.flame.frameRect(step).center().toPoint() * 2) !=
             image.pixel(image.rect().bottomRight()));
-    user.flame.save((folder / "f.pdf").c_str()).check();
     QVERIFY(read_file(folder / "f.pdf").value().starts_with("%PDF"));
-    KSCOPE_CONTAINS(error_of(user.flame.save((folder / "none/f.png").c_str())), "none/f.png: cannot write");
+    KSCOPE_CONTAINS(childOf<QMessageBox>(user.view).text().toStdString(), "none/f.png: cannot write");
   }
 
   void aVeryDeepTreeIsShownFromNearTheSelection() {
@@ -195,6 +209,63 @@ class TimersTest : public QObject {
     QCOMPARE(columnTexts(*user.tree.model(), Rows::Total), QStringList{"9.00 ns"});
     const ScopeRows flat(indexed(run), Arrangement::flat);
     QVERIFY(flat.figure(ScopeRow{}, ScopeFigure::total, Clock::host) == depth);
+  }
+
+  void theCostliestRootGoesByTheDeviceAndLooksBelowAThread() {
+    Run run = manyNames(3);
+    QVERIFY(costliest_root(run.scopes) == ScopeId{2});
+    const ScopeId thread = run.scopes.add({.name = "stream"});
+    Scope launched = sampled_scope("k", Clock::device, {1});
+    launched.parent = thread;
+    run.scopes.add(std::move(launched));
+    QVERIFY(costliest_root(run.scopes) == thread);
+  }
+
+  void manyRowsSortAsFewDo() {
+    std::mt19937 random(1);
+    Run run = manyNames(5000);
+    for (Scope& scope : run.scopes) {
+      scope.host->min_ns = (static_cast<double>(random() % 2000) - 500) / 7;
+      if (random() % 10 == 0) scope.host.reset();
+    }
+    ScopeRows rows(indexed(run), Arrangement::flat);
+    for (const double sign : {1.0, -1.0}) {
+      std::vector<ScopeRow> sorted = rows.children({});
+      std::vector<ScopeRow> expected = sorted;
+      std::ranges::stable_sort(expected, {}, [&](ScopeRow row) {
+        return sign * rows.figure(row, ScopeFigure::min, Clock::host).value_or(sign * 1e9);
+      });
+      rows.sort(sorted, ScopeFigure::min, Clock::host, sign < 0);
+      QVERIFY(sorted == expected);
+    }
+  }
+
+  void veryManyNamesAreListedAsTheyAreNeededAndExportedWhole() {
+    Shown user(manyNames(45'000));
+    QAbstractItemModel& model = *user.tree.model();
+    childOf<QComboBox>(user.view, "Arrangement").setCurrentText("Flat");
+    QTRY_COMPARE_WITH_TIMEOUT(model.rowCount(), 20'000, patienceMs);
+    QCOMPARE(model.index(0, 0).data().toString(), "n44999");
+    QVERIFY(user.notes().startsWith("The first 20"));
+    user.tree.scrollToBottom();
+    QTRY_COMPARE_WITH_TIMEOUT(model.rowCount(), 40'000, patienceMs);
+    user.selection.selectScope(ScopeId{0});
+    QCOMPARE(selectedText(user.tree), "n0");
+
+    auto& search = childOf<QLineEdit>(user.view);
+    search.setText("n1234");
+    QCOMPARE(model.index(10, 0).data().toString(), "n1234");
+    search.clear();
+    QCOMPARE(model.rowCount(), 20'000);
+    const Path file = fresh_folder() / "flat.csv";
+    user.tree.exportTo(file.c_str());
+    QVERIFY(QTest::qWaitFor([&] { return std::filesystem::exists(file); }, patienceMs));
+    QCOMPARE(std::ranges::count(read_file(file).value(), '\n'), 45'001);
+
+    user.tree.exportTo(file.c_str());
+    search.setText("n1234");
+    QTRY_VERIFY_WITH_TIMEOUT(user.view.findChild<QMessageBox*>() != nullptr, patienceMs);
+    KSCOPE_CONTAINS(childOf<QMessageBox>(user.view).text().toStdString(), "The table changed");
   }
 
   void aHistogramHoldsEverySampleAndGoesLogarithmicForOutliers() {

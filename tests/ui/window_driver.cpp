@@ -3,6 +3,7 @@
 #include <QDropEvent>
 #include <QHeaderView>
 #include <QMimeData>
+#include <QPushButton>
 #include <QTextBrowser>
 #include <QThreadPool>
 #include <QToolBar>
@@ -50,6 +51,23 @@ void settle() {
     QThreadPool::globalInstance()->waitForDone();
     QApplication::processEvents();
   }
+}
+
+HeldWorkers::HeldWorkers() {
+  QThreadPool& pool = *QThreadPool::globalInstance();
+  for (int i = 0; i < pool.maxThreadCount(); ++i) pool.start([this] { released_.acquire(); });
+}
+
+HeldWorkers::~HeldWorkers() {
+  released_.release(QThreadPool::globalInstance()->maxThreadCount());
+  settle();
+}
+
+void cancelTask(const QWidget& parent) {
+  auto& button = childOf<QPushButton>(parent, "Cancel task");
+  if (!QTest::qWaitFor([&] { return button.isVisible(); }, patienceMs))
+    throw std::runtime_error("no task shows");
+  QTest::mouseClick(&button, Qt::LeftButton);
 }
 
 WindowDriver::WindowDriver(const Path& settingsFile) : settings_(settingsFile.c_str(), QSettings::IniFormat) {

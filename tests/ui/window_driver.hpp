@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QSemaphore>
 #include <QSettings>
 #include <QSignalSpy>
 
@@ -37,6 +38,21 @@ void retype(QWidget& field, const QString& text);
 
 /// Lets the views finish their background work, and lay themselves out.
 void settle();
+
+/// While it lives, background work waits its turn. Nothing may paint meanwhile, as Qt needs the same threads.
+class HeldWorkers {
+ public:
+  HeldWorkers();
+  ~HeldWorkers();
+  HeldWorkers(const HeldWorkers&) = delete;
+  HeldWorkers& operator=(const HeldWorkers&) = delete;
+
+ private:
+  QSemaphore released_;
+};
+
+/// Waits for a task's Cancel button to show below `parent`, and clicks it.
+void cancelTask(const QWidget& parent);
 
 /// A window on show, with settings of its own, and what a user does with it.
 class WindowDriver {

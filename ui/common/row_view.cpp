@@ -74,6 +74,11 @@ void RowView::highlight(const QModelIndex& index) {
   }
 }
 
+void RowView::exportTo(const QString& file) {
+  listAllRows();
+  saveFile(this, file, shownRowsAsCsv(*this));
+}
+
 void RowView::selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) {
   QTreeView::selectionChanged(selected, deselected);
   if (!highlighting_ && !selected.isEmpty()) emit picked(selected.first().topLeft());
@@ -91,6 +96,7 @@ void RowView::contextMenuEvent(QContextMenuEvent* event) {
   menu->addActions(actions());
   menu->addSeparator();
   const auto copyAs = [this](Format format) {
+    listAllRows();
     const std::string text = format_table(shownRows(*this, Digits::asShown), format);
     QApplication::clipboard()->setText(QString::fromStdString(text));
   };
@@ -98,8 +104,7 @@ void RowView::contextMenuEvent(QContextMenuEvent* event) {
   menu->addAction("Copy Table as &Text", this, [copyAs] { copyAs(Format::table); });
   menu->addAction("Copy Table as &Markdown", this, [copyAs] { copyAs(Format::markdown); });
   menu->addAction("Export Table as CS&V…", this, [this] {
-    const auto table = std::make_shared<const Table>(shownRows(*this, Digits::exact));
-    askAndSave(this, accessibleName(), "csv", [table] { return format_table(*table, Format::csv); });
+    askForFile(this, accessibleName(), {"csv"}, [this](const QString& file) { exportTo(file); });
   });
   menu->popup(event->globalPos());
 }

@@ -17,11 +17,17 @@ class RowView : public QTreeView {
   /// Selects the row, or none, and brings it into view, without emitting `picked`.
   void highlight(const QModelIndex& index);
 
+  /// Saves the rows that are shown as CSV, in the background.
+  void exportTo(const QString& file);
+
  signals:
   /// The user selected this row.
   void picked(const QModelIndex& index);
 
  protected:
+  /// Called before the table is exported or copied, for a view that lists its rows as the user scrolls.
+  virtual void listAllRows() {}
+
   void selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) override;
   void keyPressEvent(QKeyEvent* event) override;
   void contextMenuEvent(QContextMenuEvent* event) override;

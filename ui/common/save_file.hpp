@@ -1,15 +1,39 @@
 #pragma once
 
-#include <QString>
+#include <QSize>
+#include <QStringList>
 #include <functional>
 #include <string>
 
+#include "ui/common/task.hpp"
+
+class QPainter;
 class QWidget;
 
 namespace kscope {
 
-/// Asks for a file, suggesting `name`.`suffix`, then calls `bytes` and writes them, both off the UI thread.
-/// A failure is shown in a message. It never overwrites a store.
+/// How the content of a file is made. Either step may throw Failure.
+struct FileContent {
+  std::function<std::string(Task&)> bytes;  ///< Called off the UI thread.
+
+  /// Optional, for what only the UI thread may read: called there, between events, until it returns true.
+  std::function<bool(Task&)> gather;
+};
+
+/// Asks for a file of one of the kinds, suggesting `name` with the first.
+void askForFile(QWidget* parent, const QString& name, const QStringList& suffixes,
+                const std::function<void(const QString&)>& chosen);
+
+/// Saves with progress and Cancel in the window's status bar; a failure is shown in a message. The file is
+/// replaced whole or left as it was, and a store is never overwritten. An unfinished save of the same file is
+/// dropped.
+void saveFile(QWidget* parent, const QString& file, const FileContent& content);
+
+/// Saves what `draw` paints now in a space of that size: a PDF if the name ends in ".pdf", else a PNG.
+void savePicture(QWidget* parent, const QString& file, QSize size,
+                 const std::function<void(QPainter&)>& draw);
+
+/// askForFile, then saveFile.
 void askAndSave(QWidget* parent, const QString& name, const QString& suffix,
                 std::function<std::string()> bytes);
 

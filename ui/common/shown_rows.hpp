@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kscope/store/table.hpp"
+#include "ui/common/save_file.hpp"
 
 class QTreeView;
 
@@ -12,5 +13,8 @@ enum class Digits : std::uint8_t { asShown, exact };
 /// column `depth`. Exact cells are the numbers behind the text, with their unit in the title, and whole
 /// names.
 [[nodiscard]] Table shownRows(const QTreeView& view, Digits digits);
+
+/// The exact rows as CSV. A long table is read a slice at a time, and fails if it changes meanwhile.
+[[nodiscard]] FileContent shownRowsAsCsv(const QTreeView& view);
 
 }  // namespace kscope

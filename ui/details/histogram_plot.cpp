@@ -7,8 +7,8 @@
 
 #include "kscope/base/units.hpp"
 #include "ui/common/plain_text.hpp"
+#include "ui/common/save_file.hpp"
 #include "ui/common/theme.hpp"
-#include "ui/flame/picture_file.hpp"
 
 namespace kscope {
 
@@ -19,8 +19,8 @@ HistogramPlot::HistogramPlot() {
   setFocusPolicy(Qt::TabFocus);
   setContextMenuPolicy(Qt::ActionsContextMenu);
   addAction("Save as PNG or PDF…", this, [this] {
-    askToWritePicture(this, "histogram.png", [this](const QString& path) {
-      return writePicture(path, size(), [this](QPainter& painter) { draw(painter); });
+    askForFile(this, "Histogram", {"png", "pdf"}, [this](const QString& path) {
+      savePicture(this, path, size(), [this](QPainter& painter) { draw(painter); });
     });
   });
   hide();

@@ -9,19 +9,35 @@
 #include "kscope/store/result_table.hpp"
 #include "kscope/store/run_tables.hpp"
 #include "kscope/store/store.hpp"
-#include "ui/common/background.hpp"
 #include "ui/common/banner.hpp"
 #include "ui/common/path_field.hpp"
 #include "ui/common/plain_text.hpp"
+#include "ui/common/task_bar.hpp"
 
 namespace kscope {
 namespace {
 
+std::vector<Run> readRunsToExport(const Path& store, std::span<const Run> headings, Task& task) {
+  constexpr std::size_t batch = 50;
+  std::vector<Run> runs;
+  runs.reserve(headings.size());
+  for (std::size_t first = 0; first < headings.size(); first += batch) {
+    task.reach(0.6 * static_cast<double>(first) / static_cast<double>(headings.size()));
+    std::ranges::move(readWholeRuns(store, headings.subspan(first, std::min(batch, headings.size() - first))),
+                      std::back_inserter(runs));
+  }
+  return runs;
+}
+
 /// Returns how many rows it wrote.
-Result<std::size_t> writeTable(std::span<const Run> runs, TableKind kind, const Path& file) {
+Result<std::size_t> writeTable(std::span<const Run> runs, TableKind kind, const Path& file, Task& task) {
   const Table table = table_of(runs, kind);
   if (table.rows.empty()) return Error{.message = "There are no " + to_string(kind) + " to export."};
-  const auto written = write_export(file, format_table(table, Format::csv));
+  task.reach(0.7);
+  const std::string text = format_table(table, Format::csv);
+  task.reach(0.9);
+  task.commit();
+  const auto written = write_export(file, text);
   return written ? Result<std::size_t>(table.rows.size()) : written.error();
 }
 
@@ -36,7 +52,9 @@ ExportDialog::ExportDialog(const Selection& selection, Form form, QWidget* paren
       table_(new QComboBox),
       extent_(new QComboBox),
       file_(new PathField("File", form == Form::csv ? "CSV files (*.csv)" : "Stores (*.kscope)")),
-      problem_(new Banner) {
+      problem_(new Banner),
+      task_(new TaskBar),
+      buttons_(new QDialogButtonBox(QDialogButtonBox::Cancel)) {
   setWindowTitle(form == Form::csv ? "Export CSV" : "Export as a Store");
   table_->setObjectName("Table");
   for (const std::string_view name : enum_names(TableKind{})) table_->addItem(toQt(name));
@@ -44,8 +62,7 @@ ExportDialog::ExportDialog(const Selection& selection, Form form, QWidget* paren
   extent_->addItems({QString("All open runs (%1)").arg(runs_->size()),
                      "The selected run: " + runName((*runs_)[selectedRun_])});
   extent_->setCurrentIndex(form == Form::csv ? 0 : 1);
-  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-  write_ = buttons->addButton("Export", QDialogButtonBox::AcceptRole);
+  write_ = buttons_->addButton("Export", QDialogButtonBox::AcceptRole);
   write_->setObjectName("Export");
 
   auto* fields = new QFormLayout;
@@ -57,11 +74,13 @@ ExportDialog::ExportDialog(const Selection& selection, Form form, QWidget* paren
   layout->addLayout(fields);
   layout->addWidget(problem_);
   layout->addStretch();
-  layout->addWidget(buttons);
+  layout->addWidget(task_);
+  layout->addWidget(buttons_);
   resize(76 * fontMetrics().averageCharWidth(), 0);
 
-  connect(buttons, &QDialogButtonBox::accepted, this, &ExportDialog::accept);
-  connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+  connect(buttons_, &QDialogButtonBox::accepted, this, &ExportDialog::accept);
+  connect(buttons_, &QDialogButtonBox::rejected, this, &QDialog::reject);
+  connect(task_, &TaskBar::cancelled, this, [this] { setBusy(false); });
   connect(file_, &QLineEdit::textChanged, this, &ExportDialog::nameAction);
   connect(table_, &QComboBox::currentIndexChanged, this, &ExportDialog::suggestFile);
   suggestFile();
@@ -79,21 +98,37 @@ void ExportDialog::nameAction() {
   write_->setText(QFileInfo(file_->path()).isFile() ? ifThere : "Export");
 }
 
+void ExportDialog::setBusy(bool busy) {
+  for (QWidget* field : std::initializer_list<QWidget*>{table_, extent_, file_}) field->setEnabled(!busy);
+  if (busy) problem_->hide();
+  buttons_->setVisible(!busy);
+  task_->setVisible(busy);
+}
+
+void ExportDialog::reject() {
+  if (task_->cancel()) QDialog::reject();
+}
+
 void ExportDialog::accept() {
+  if (task_->task() != nullptr) return;
   std::span<const Run> picked = *runs_;
   if (extent_->currentIndex() == 1) picked = picked.subspan(selectedRun_, 1);
   const auto kind = static_cast<TableKind>(table_->currentIndex());
   const QString file = file_->path();
-  setEnabled(false);
-  inBackground(
-      this,
-      [keptAlive = runs_, store = largeStore_, form = form_, picked, kind, path = Path(file.toStdString())] {
-        const std::vector<Run> read = store ? readWholeRuns(store->path, picked) : std::vector<Run>();
+  setBusy(true);
+  task_->begin("Writing " + QFileInfo(file).fileName() + "…");
+  task_->finish(
+      [keptAlive = runs_, store = largeStore_, form = form_, picked, kind,
+       path = Path(file.toStdString())](Task& task) {
+        const std::vector<Run> read =
+            store ? readRunsToExport(store->path, picked, task) : std::vector<Run>();
         const std::span<const Run> whole = store ? std::span(read) : picked;
-        return form == Form::csv ? writeTable(whole, kind, path) : add_new_runs(path, whole);
+        if (form == Form::csv) return writeTable(whole, kind, path, task);
+        task.commit();
+        return add_new_runs(path, whole);
       },
       [this, file](const Result<std::size_t>& rows) {
-        setEnabled(true);
+        setBusy(false);
         if (!rows) return problem_->showError(toQt(rows.error().text()));
         emit exported(file, rows.value());
         QDialog::accept();

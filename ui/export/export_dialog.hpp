@@ -5,15 +5,17 @@
 #include "ui/state/selection.hpp"
 
 class QComboBox;
+class QDialogButtonBox;
 class QPushButton;
 
 namespace kscope {
 
 class Banner;
 class PathField;
+class TaskBar;
 
 /// Writes one of `kernelscope export`'s tables as CSV, or runs as a store. It stays open if the file cannot
-/// be written.
+/// be written, or the export is cancelled.
 class ExportDialog : public QDialog {
   Q_OBJECT
 
@@ -23,6 +25,7 @@ class ExportDialog : public QDialog {
   ExportDialog(const Selection& selection, Form form, QWidget* parent);
 
   void accept() override;
+  void reject() override;
 
  signals:
   void exported(const QString& file, std::size_t count);  ///< Of rows, or of runs that the store lacked.
@@ -30,6 +33,7 @@ class ExportDialog : public QDialog {
  private:
   void suggestFile();
   void nameAction();
+  void setBusy(bool busy);
 
   Form form_;
   SharedRuns runs_;
@@ -39,6 +43,8 @@ class ExportDialog : public QDialog {
   QComboBox* extent_;
   PathField* file_;
   Banner* problem_;
+  TaskBar* task_;
+  QDialogButtonBox* buttons_;
   QPushButton* write_;
   QString suggested_;
 };

@@ -8,8 +8,8 @@
 
 #include "kscope/base/units.hpp"
 #include "ui/common/plain_text.hpp"
+#include "ui/common/save_file.hpp"
 #include "ui/common/theme.hpp"
-#include "ui/flame/picture_file.hpp"
 
 namespace kscope {
 
@@ -29,7 +29,7 @@ FlameGraph::FlameGraph(FlameStyle style) : style_(std::move(style)) {
   forward_ = command("Forward", "Forward", "Alt+Right", [this] { showZoom(zoomStep_ + 1); });
   reset_ = command("Reset Zoom", "Reset", "Esc", [this] { zoomTo(zooms_.front()); });
   save_ = command("Save as PNG or PDF…", "Save…", "S", [this] {
-    askToWritePicture(this, "flame-graph.png", [this](const QString& path) { return save(path); });
+    askForFile(this, "Flame Graph", {"png", "pdf"}, [this](const QString& path) { save(path); });
   });
   showZoom(0);
 }
@@ -130,7 +130,10 @@ void FlameGraph::draw(QPainter& painter, int firstLevel, int levels) const {
     if (dimmed) fill = blend(ground, ruleColor(), 0.55);
     painter.fillRect(box, fill);
     if (!frame.is_rest && box.width() > 4 * fontMetrics().averageCharWidth()) {
-      const QString label = isScope ? oneLine(index_->label(*frame.scope)) : describe(&frame);
+      QString label = isScope ? oneLine(index_->label(*frame.scope)) : describe(&frame);
+      // Narrow frames would otherwise all read "aten:…".
+      if (label.startsWith("aten::") && fontMetrics().horizontalAdvance(label) > box.width() - 6)
+        label.remove(0, 6);
       painter.setPen(dimmed ? mutedColor() : inkOn(fill));
       painter.drawText(box.adjusted(4, 0, -2, 0), Qt::AlignVCenter,
                        fontMetrics().elidedText(label, Qt::ElideRight, qRound(box.width()) - 6));
@@ -142,13 +145,17 @@ void FlameGraph::draw(QPainter& painter, int firstLevel, int levels) const {
   }
 }
 
-Result<> FlameGraph::save(const QString& path) const {
+void FlameGraph::save(const QString& path) {
   constexpr int mostLevels = 400;  // An image may be 32,767 pixels high.
-  if (frames_.empty()) return Error{.message = "the flame graph is empty", .file = path.toStdString()};
+  if (frames_.empty()) {
+    return saveFile(this, path, {[](Task& /*task*/) -> std::string {
+                      throw Failure({.message = "The flame graph is empty."});
+                    }});
+  }
   const int first = frames_.back().level < mostLevels ? 0 : verticalScrollBar()->value();
   const int levels = std::min(mostLevels, frames_.back().level + 1 - first);
-  return writePicture(path, {viewport()->width(), levels * levelHeight()},
-                      [&](QPainter& painter) { draw(painter, first, levels); });
+  savePicture(this, path, {viewport()->width(), levels * levelHeight()},
+              [&](QPainter& painter) { draw(painter, first, levels); });
 }
 
 void FlameGraph::paintEvent(QPaintEvent* /*event*/) {

@@ -36,8 +36,8 @@ class FlameGraph : public QAbstractScrollArea {
   /// In the viewport; empty if the scope has no frame.
   [[nodiscard]] QRectF frameRect(ScopeId scope) const;
 
-  /// As a PDF if the path ends so, else as a PNG.
-  Result<> save(const QString& path) const;
+  /// In the background: as a PDF if the path ends so, else as a PNG.
+  void save(const QString& path);
 
   /// Back, forward, reset and save, for a row of buttons. They are among `actions()` too.
   [[nodiscard]] QList<QAction*> commands() const { return {back_, forward_, reset_, save_}; }

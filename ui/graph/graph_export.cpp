@@ -5,14 +5,12 @@
 #include <QSvgGenerator>
 #include <cmath>
 
-#include "kscope/store/result_table.hpp"
-
 namespace kscope {
 
-Result<> exportGraph(const GraphPicture& picture, const GraphInks& inks, const Path& file) {
+std::string graphFileBytes(const GraphPicture& picture, const GraphInks& inks, const Path& file, Task& task) {
   const QString extension = QString::fromStdString(file.extension()).toLower();
   if (extension != ".svg" && extension != ".png")
-    return Error{.message = file.string() + ": the name must end in .svg or .png"};
+    throw Failure({.message = "the name must end in .svg or .png", .file = file});
 
   const GraphScene& scene = *picture.scene;
   const QFontMetrics metrics(scene.detailFont);
@@ -20,14 +18,14 @@ Result<> exportGraph(const GraphPicture& picture, const GraphInks& inks, const P
   const QRect legend(0, drawing.height(), std::max(drawing.width(), legendWidth(picture, metrics)),
                      metrics.height() + 10);
   const QRect page(QPoint(), legend.bottomRight());
-  const auto paint = [&](QPaintDevice& device, double scale) {
+  const auto paint = [&](QPaintDevice& device, double scale, double partOfTask) {
     QPainter painter(&device);
     painter.scale(scale, scale);
     painter.fillRect(page, inks.base);
     painter.setFont(scene.detailFont);
     paintLegend(painter, picture, legend, inks);
     painter.translate((page.width() - drawing.width()) / 2.0, 0);
-    paintScene(painter, picture, scene.bounds, inks);
+    paintScene(painter, picture, scene.bounds, inks, [&](double part) { task.reach(part * partOfTask); });
   };
 
   QBuffer bytes;
@@ -37,20 +35,21 @@ Result<> exportGraph(const GraphPicture& picture, const GraphInks& inks, const P
     svg.setSize(page.size());
     svg.setViewBox(page);
     svg.setResolution(96);  // As in CSS, so that a pixel of the scene is one of the browser.
-    paint(svg, 1);
+    paint(svg, 1, 1);
   } else {
     constexpr double longestSide = 32'000;  // QPainter's limit.
     constexpr double mostPixels = 64e6;
     const double scale = std::min({2.0, longestSide / std::max(page.width(), page.height()),
                                    std::sqrt(mostPixels / page.width() / page.height())});
     if (scale < 0.6)
-      return Error{.message = "This drawing is too large for a legible PNG. Fold some of it, or export SVG."};
+      throw Failure(
+          {.message = "This drawing is too large for a legible PNG. Fold some of it, or export SVG."});
     QImage image(page.size() * scale, QImage::Format_RGB32);
     image.fill(inks.base);
-    paint(image, scale);
-    if (!image.save(&bytes, "PNG")) return Error{.message = file.string() + ": cannot make the PNG"};
+    paint(image, scale, 0.4);
+    if (!image.save(&bytes, "PNG")) throw Failure({.message = "cannot make the PNG", .file = file});
   }
-  return write_export(file, bytes.data().toStdString());
+  return bytes.data().toStdString();
 }
 
 }  // namespace kscope

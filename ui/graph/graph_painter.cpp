@@ -34,7 +34,7 @@ class ScenePainter {
       : painter_(painter), picture_(picture), scene_(*picture.scene), inks_(inks) {}
 
   /// Edges pass over a group's ground and under its header.
-  void paint(const QRectF& visible) {
+  void paint(const QRectF& visible, const GraphProgress& reach) {
     std::vector<const GraphScene::Box*> boxes;
     const QRectF withLabels = visible.adjusted(-300, -30, 0, 0);
     for (const GraphScene::Box& box : scene_.boxes) {
@@ -42,18 +42,23 @@ class ScenePainter {
     }
     for (const GraphScene::Box* box : boxes) {
       if (box->open) paintFrame(*box, visible);
+      if (!box->wayBack.isEmpty()) paintWayBack(*box);
     }
     std::vector<std::size_t> marked;
     const QPen plain(inks_.tint(picture_.emphasis.boxes.empty() ? 0.5 : 0.25), 1);
     for (std::size_t wire = 0; wire < scene_.wires.size(); ++wire) {
       if (!crosses(scene_.wires[wire], visible)) continue;
+      if (reach) reach(0.3 * static_cast<double>(wire) / static_cast<double>(scene_.wires.size()));
       paintWire(wire, plain, visible);
       if (isFlagged(picture_.currentWires, wire) || isFlagged(picture_.emphasis.wires, wire))
         marked.push_back(wire);
     }
     for (const std::size_t wire : marked)
       paintWire(wire, {isFlagged(picture_.currentWires, wire) ? inks_.accent : inks_.text, 2.2}, visible);
-    for (const GraphScene::Box* box : boxes) paintFace(*box);
+    for (double done = 0; const GraphScene::Box* box : boxes) {
+      paintFace(*box);
+      if (reach) reach(0.3 + 0.7 * ++done / static_cast<double>(boxes.size()));
+    }
   }
 
  private:
@@ -63,6 +68,20 @@ class ScenePainter {
     painter_.setBrush(Qt::NoBrush);
     // Dashing a side that is far longer than the screen would take long.
     painter_.drawRoundedRect(box.rect & visible.adjusted(-20, -20, 20, 20), 4, 4);
+  }
+
+  void paintWayBack(const GraphScene::Box& loop) {
+    const QPointF corner = loop.wayBack[1];
+    const QPointF tip = loop.wayBack[2];
+    const QColor ink = blend(inks_.accent, inks_.base, isFaded(picture_, loop) ? 0.65 : 0.15);
+    QPainterPath path(loop.wayBack[0]);
+    path.lineTo(corner + QPointF(std::copysign(6, loop.wayBack[0].x() - corner.x()), 0));
+    path.quadTo(corner, corner - QPointF(0, 6));
+    path.lineTo(tip + QPointF(0, 6));
+    painter_.strokePath(path, QPen(ink, 1.3));
+    painter_.setPen(Qt::NoPen);
+    painter_.setBrush(ink);
+    painter_.drawPolygon(QPolygonF{{0, 0}, {-3.5, 7}, {3.5, 7}}.translated(tip));
   }
 
   void paintWire(std::size_t index, const QPen& pen, const QRectF& visible) {
@@ -151,14 +170,14 @@ QColor GraphInks::onRamp(double part) const {
   return ramp[static_cast<std::size_t>(qRound(part * static_cast<double>(ramp.size() - 1)))];
 }
 
-void paintScene(QPainter& painter, const GraphPicture& picture, const QRectF& visible,
-                const GraphInks& inks) {
+void paintScene(QPainter& painter, const GraphPicture& picture, const QRectF& visible, const GraphInks& inks,
+                const GraphProgress& reach) {
   const double scale = painter.transform().m11();
   if (scale < smallestLegibleScale) {
     paintOutline(painter, picture, visible, inks);
   } else {
     painter.setRenderHint(QPainter::Antialiasing);
-    ScenePainter(painter, picture, inks).paint(visible);
+    ScenePainter(painter, picture, inks).paint(visible, reach);
   }
   if (!picture.current) return;
   const double margin = 1.5 / scale;

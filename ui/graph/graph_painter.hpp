@@ -39,7 +39,8 @@ struct GraphPicture {
 inline constexpr double smallestLegibleScale = 0.3;
 
 /// Paints what lies within `visible`, which is in the scene's coordinates, through the painter's transform.
-void paintScene(QPainter& painter, const GraphPicture& picture, const QRectF& visible, const GraphInks& inks);
+void paintScene(QPainter& painter, const GraphPicture& picture, const QRectF& visible, const GraphInks& inks,
+                const GraphProgress& reach = {});
 
 /// Plain rectangles and lines, at least a pixel each. The transform need not keep proportions.
 void paintOutline(QPainter& painter, const GraphPicture& picture, const QRectF& visible,

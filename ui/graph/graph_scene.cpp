@@ -50,6 +50,21 @@ QString contentOf(const Diagram& diagram, std::size_t group) {
   return QString(count == 1 ? "%1 node" : "%1 nodes").arg(count);
 }
 
+/// It takes the right margin if a box stands between the join and the left one.
+QPolygonF wayBackOf(const GraphScene& scene, std::size_t loop) {
+  constexpr double inset = 6;  // Half of the least margin within a frame.
+  const GraphScene::Box& frame = scene.boxes[loop];
+  const std::size_t last = scene.folded.shown_as[scene.diagram().boxes[frame.id].end - 1];
+  const QRectF join = scene.boxes[last].rect;
+  const double y = join.center().y();
+  const bool right =
+      std::ranges::any_of(std::span(scene.boxes).subspan(loop + 1, last - loop), [&](const auto& box) {
+        return box.rect.left() < join.left() && box.rect.top() < y && box.rect.bottom() > y;
+      });
+  const double x = right ? frame.rect.right() - inset : frame.rect.left() + inset;
+  return {{right ? join.right() : join.left(), y}, {x, y}, {x, frame.face.bottom()}};
+}
+
 }  // namespace
 
 GraphDocument::GraphDocument(std::shared_ptr<const Graph> source)
@@ -82,7 +97,7 @@ std::vector<std::size_t> GraphDocument::boxesWith(const QString& text) const {
   return found;
 }
 
-GraphScene GraphScene::build(Request request) {
+GraphScene GraphScene::build(Request request, const GraphProgress& reach) {
   GraphScene scene{.request = std::move(request)};
   const auto& [document, open, font, figures] = scene.request;
   const Diagram& diagram = document->diagram;
@@ -120,6 +135,7 @@ GraphScene GraphScene::build(Request request) {
                  large.height() + (box.detail.isEmpty() ? 0 : small.height()) + 8};
     if (!box.label.isEmpty()) size.label = {small.width(box.label) + padding, small.height() + 2};
     scene.boxes.push_back(std::move(box));
+    if (reach) reach(0.6 * static_cast<double>(sizes.size()) / static_cast<double>(labels.size()));
   }
 
   NestedLayout layout = nested_layout(sizes, scene.folded.edges);
@@ -127,6 +143,10 @@ GraphScene GraphScene::build(Request request) {
     const auto [corner, size] = layout.places[i];
     scene.boxes[i].rect = {corner.x, corner.y, size.x, size.y};
     scene.boxes[i].face = {corner.x, corner.y, size.x, sizes[i].size.y};
+  }
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    if (scene.boxes[i].open && diagram.boxes[scene.boxes[i].id].loops)
+      scene.boxes[i].wayBack = wayBackOf(scene, i);
   }
   scene.wires = std::move(layout.wires);
   scene.lastWires = std::move(layout.last_wires);

@@ -1,13 +1,18 @@
 #pragma once
 
 #include <QFont>
+#include <QPolygonF>
 #include <QRectF>
+#include <functional>
 #include <memory>
 
 #include "kscope/ir/folding.hpp"
 #include "kscope/ir/listing.hpp"
 
 namespace kscope {
+
+/// Is told how far the work is, from 0 to 1, and may throw to end it.
+using GraphProgress = std::function<void(double)>;
 
 /// All that is derived from a graph and does not change with folding or with its times.
 struct GraphDocument {
@@ -37,7 +42,8 @@ struct GraphScene {
     bool open = false;
     QString title;
     QString detail;
-    QString label;  ///< Of the edges that leave it.
+    QString label;      ///< Of the edges that leave it.
+    QPolygonF wayBack;  ///< Of an open loop: from its end, along its margin, up to its header.
   };
   struct Request {
     std::shared_ptr<const GraphDocument> document;
@@ -60,7 +66,7 @@ struct GraphScene {
   QFont detailFont;
 
   /// May be called on any thread.
-  [[nodiscard]] static GraphScene build(Request request);
+  [[nodiscard]] static GraphScene build(Request request, const GraphProgress& reach = {});
 
   [[nodiscard]] const Diagram& diagram() const { return request.document->diagram; }
 

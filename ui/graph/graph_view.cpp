@@ -3,7 +3,6 @@
 #include <QActionGroup>
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QFileDialog>
 #include <QLineEdit>
 #include <QSplitter>
 
@@ -13,6 +12,8 @@
 #include "ui/common/banner.hpp"
 #include "ui/common/elided_label.hpp"
 #include "ui/common/plain_text.hpp"
+#include "ui/common/save_file.hpp"
+#include "ui/common/task_bar.hpp"
 #include "ui/graph/graph_canvas.hpp"
 #include "ui/graph/graph_export.hpp"
 #include "ui/graph/graph_tools.hpp"
@@ -42,6 +43,8 @@ GraphView::GraphView(Selection& selection)
       canvas_(new GraphCanvas),
       listing_(new ListingView),
       banner_(new Banner),
+      layingOut_(new TaskBar),
+      layOutAgain_(new QAction("Lay Out Again", this)),
       subject_(new ElidedLabel(mutedColor)),
       graphs_(new QComboBox),
       tools_(new GraphTools(canvas_)),
@@ -53,12 +56,10 @@ GraphView::GraphView(Selection& selection)
   sides->addWidget(canvas_);
   sides->addWidget(listing_);
   sides->setSizes({5600, 4400});
-  auto* body = new QWidget;
-  auto* layout = new QVBoxLayout(body);
-  layout->setContentsMargins(0, 0, 0, 0);
-  layout->addWidget(banner_);
-  layout->addWidget(sides, 1);
-  setBody(body);
+  setBody(sides);
+  // Outside the body, which is hidden until there is a drawing.
+  layout()->addWidget(banner_);
+  layout()->addWidget(layingOut_);
   graphs_->setAccessibleName("Graph to show");
   graphs_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   addTool(graphs_, 1);
@@ -90,7 +91,11 @@ GraphView::GraphView(Selection& selection)
           [this] { listing_->setVisible(tools_->text->isChecked() && !search_->isHidden()); });
   connect(tools_->unfoldAll, &QAction::triggered, this, [this] { setAllOpen(true); });
   connect(tools_->foldAll, &QAction::triggered, this, [this] { setAllOpen(false); });
-  connect(tools_->exportPicture, &QAction::triggered, this, &GraphView::askToExport);
+  connect(tools_->exportPicture, &QAction::triggered, this, [this] {
+    askForFile(this, "Graph", {"svg", "png"}, [this](const QString& file) { exportTo(file); });
+  });
+  connect(layingOut_, &TaskBar::cancelled, this, &GraphView::giveUpLayout);
+  connect(layOutAgain_, &QAction::triggered, this, [this] { layOut(std::nullopt); });
   connect(graphs_, &QComboBox::activated, this,
           [this](int index) { selection_.selectGraph(static_cast<GraphId>(index)); });
   connect(search_, &QLineEdit::textChanged, this, [this] {
@@ -156,37 +161,51 @@ void GraphView::showGraph(std::shared_ptr<const Graph> graph) {
 }
 
 void GraphView::layOut(std::optional<std::size_t> held) {
-  if (outdated_) *outdated_ = true;
-  if (!graph_) return;
+  banner_->hide();
+  if (!graph_) return layingOut_->drop();
   request_.font = font();
   request_.figures = !nodeTimes_.nodes.empty();
-  outdated_ = std::make_shared<std::atomic_bool>(false);
-  const auto work = [graph = graph_, given = request_,
-                     outdated = outdated_]() -> Result<std::shared_ptr<const GraphScene>> {
+  const auto work = [graph = graph_,
+                     given = request_](Task& task) -> Result<std::shared_ptr<const GraphScene>> {
     GraphScene::Request request = given;
-    if (!request.document && !*outdated) {
+    task.reach(0);
+    const double before = request.document ? 0 : 0.5;
+    if (!request.document) {
       request.document = std::make_shared<const GraphDocument>(graph);
       request.open = first_unfolding(request.document->diagram);
     }
-    if (*outdated) return Error{};
-    return std::make_shared<const GraphScene>(GraphScene::build(std::move(request)));
+    const auto reach = [&](double part) { task.reach(before + (1 - before) * part); };
+    return std::make_shared<const GraphScene>(GraphScene::build(std::move(request), reach));
   };
-  if (graph_->nodes.size() <= mostNodesLaidOutAtOnce) return showScene(work().value(), held);
+  if (graph_->nodes.size() <= mostNodesLaidOutAtOnce) {
+    layingOut_->drop();
+    Task atOnce;
+    return showScene(work(atOnce).value(), held);
+  }
 
-  canvas_->setCursor(Qt::BusyCursor);
-  if (!request_.document) setEmptyReason(QString("Laying out %L1 nodes…").arg(graph_->nodes.size()));
-  inBackground(this, work, [this, held, outdated = outdated_](const auto& scene) {
-    if (*outdated) return;
+  const QString doing = QString("Laying out %L1 nodes…").arg(graph_->nodes.size());
+  if (!isReady()) setEmptyReason(doing);
+  layingOut_->begin(doing);
+  layingOut_->finish(work, [this, held](const auto& scene) {
     if (!scene) return setEmptyReason("This graph cannot be drawn: " + toQt(scene.error().text()));
     showScene(scene.value(), held);
   });
+}
+
+void GraphView::giveUpLayout() {
+  if (isReady()) {
+    request_ = canvas_->scene().request;
+    return;
+  }
+  setEmptyReason(QString("This graph of %L1 nodes is not drawn.").arg(graph_->nodes.size()));
+  banner_->showNote("The layout was cancelled.");
+  banner_->offer(layOutAgain_);
 }
 
 void GraphView::showScene(std::shared_ptr<const GraphScene> scene, std::optional<std::size_t> held) {
   const bool fresh = !request_.document;
   request_ = scene->request;
   setEmptyReason({});
-  canvas_->unsetCursor();
   canvas_->setScene(std::move(scene), held);
   if (fresh) listing_->setDocument(request_.document);
   showTimes();
@@ -331,32 +350,15 @@ void GraphView::setAllOpen(bool open) {
   layOut(std::nullopt);
 }
 
-void GraphView::askToExport() {
-  auto* dialog = new QFileDialog(this, "Export the Graph");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  dialog->setNameFilters({"SVG drawings (*.svg)", "PNG images (*.png)"});
-  dialog->setDefaultSuffix("svg");
-  dialog->selectFile("graph");
-  connect(dialog, &QFileDialog::filterSelected, dialog,
-          [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.left(3).toLower()); });
-  connect(dialog, &QFileDialog::fileSelected, this, &GraphView::exportTo);
-  dialog->open();
-}
-
 void GraphView::exportTo(const QString& file) {
   if (!isReady()) return;
   GraphPicture picture = canvas_->picture();
   picture.current.reset();
   picture.currentWires.clear();
   const GraphInks inks(canvas_->palette(), picture.colouring);
-  banner_->showNote("Saving " + file + "…");
-  inBackground(
-      this, [picture, inks, file] { return exportGraph(picture, inks, file.toStdString()); },
-      [this, file](const Result<>& saved) {
-        if (!saved) return banner_->showError(toQt(saved.error().text()));
-        banner_->showNote("Saved " + file);
-      });
+  saveFile(this, file, {[picture, inks, path = Path(file.toStdString())](Task& task) {
+             return graphFileBytes(picture, inks, path, task);
+           }});
 }
 
 void GraphView::resizeEvent(QResizeEvent* /*event*/) {

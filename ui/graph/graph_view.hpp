@@ -1,7 +1,5 @@
 #pragma once
 
-#include <atomic>
-
 #include "ui/common/pane.hpp"
 #include "ui/graph/graph_colouring.hpp"
 #include "ui/state/selection.hpp"
@@ -15,6 +13,7 @@ class ElidedLabel;
 class GraphCanvas;
 class GraphTools;
 class ListingView;
+class TaskBar;
 
 /// The graph of the selected case beside its text. A large one is laid out off the UI thread.
 class GraphView : public Pane {
@@ -23,7 +22,7 @@ class GraphView : public Pane {
  public:
   explicit GraphView(Selection& selection);
 
-  /// Saves the drawing as it is folded and coloured, and says in the pane how that went.
+  /// Saves the drawing as it is folded and coloured, in the background.
   void exportTo(const QString& file);
 
  protected:
@@ -37,6 +36,7 @@ class GraphView : public Pane {
   /// Makes the document too, if the request has none. The newest request wins.
   void layOut(std::optional<std::size_t> held);
   void showScene(std::shared_ptr<const GraphScene> scene, std::optional<std::size_t> held);
+  void giveUpLayout();
   [[nodiscard]] bool isReady() const;
 
   void showTimes();
@@ -50,12 +50,13 @@ class GraphView : public Pane {
   void pickMatch(bool next);
   bool unfoldAround(std::size_t box);  // Says whether it was hidden.
   void setAllOpen(bool open);
-  void askToExport();
 
   Selection& selection_;
   GraphCanvas* canvas_;
   ListingView* listing_;
   Banner* banner_;
+  TaskBar* layingOut_;
+  QAction* layOutAgain_;
   ElidedLabel* subject_;
   QComboBox* graphs_;
   GraphTools* tools_;
@@ -64,8 +65,7 @@ class GraphView : public Pane {
 
   std::shared_ptr<const Graph> graph_;
   GraphScene::Request request_;
-  std::shared_ptr<std::atomic_bool> outdated_;  // Set to drop the layout that is under way.
-  std::optional<Focus> timed_;                  // The run, case and graph that the times are of.
+  std::optional<Focus> timed_;  // The run, case and graph that the times are of.
   NodeTimes nodeTimes_;
   SharedBoxTimes times_;
   std::optional<GraphColouring> changes_;  // From the base, for the same boxes as `times_`.

@@ -1,6 +1,7 @@
 #include "ui/timers/timer_model.hpp"
 
 #include <array>
+#include <limits>
 
 #include "kscope/analysis/node_times.hpp"
 #include "kscope/analysis/ranks.hpp"
@@ -11,6 +12,8 @@
 
 namespace kscope {
 namespace {
+
+constexpr int namesListedAtFirst = 20'000;
 
 struct TimerColumn {
   ScopeFigure figure;
@@ -47,7 +50,10 @@ const TimerColumn& timerColumn(int section) {
 void TimerModel::setRows(std::shared_ptr<ScopeRows> rows, Clock clock,
                          std::shared_ptr<const ScopeSearch> search) {
   beginResetModel();
+  if (rows != rows_ || clock != clock_) sortedTop_.clear();
   rows_ = std::move(rows);
+  const bool byName = rows_ && rows_->arrangement() != Arrangement::top_down;
+  listed_ = byName ? namesListedAtFirst : std::numeric_limits<int>::max();
   clock_ = clock;
   search_ = std::move(search);
   children_.clear();
@@ -60,6 +66,7 @@ void TimerModel::sort(int column, Qt::SortOrder order) {
   emit layoutAboutToBeChanged({}, VerticalSortHint);
   sortColumn_ = column;
   order_ = order;
+  sortedTop_.clear();
   children_.clear();
   const QModelIndexList before = persistentIndexList();
   QModelIndexList after;
@@ -67,6 +74,31 @@ void TimerModel::sort(int column, Qt::SortOrder order) {
   for (const QModelIndex& old : before) after << indexOfRow(rowAt(old), old.column());
   changePersistentIndexList(before, after);
   emit layoutChanged({}, VerticalSortHint);
+}
+
+void TimerModel::listRows(int count) {
+  count = std::min(count, topRowCount());
+  if (count <= listed_) return;
+  beginInsertRows({}, listed_, count - 1);
+  listed_ = count;
+  endInsertRows();
+}
+
+void TimerModel::listDownTo(ScopeId scope) {
+  constexpr int rowsBelow = 100;
+  if (topRowCount() <= listed_) return;
+  if (const auto row = rows_->row_of(scope); row && isShown(*row))
+    listRows(positions_[to_index(*row)] + rowsBelow);
+}
+
+std::vector<ScopeRow> TimerModel::sortedChildren(std::optional<ScopeRow> parent) const {
+  if (!parent && !sortedTop_.empty()) return sortedTop_;
+  std::vector<ScopeRow> siblings = rows_->children(parent);
+  if (sortColumn_ >= 0)
+    rows_->sort(siblings, timerColumn(sortColumn_).figure, clockOf(sortColumn_),
+                order_ == Qt::DescendingOrder);
+  if (!parent) sortedTop_ = siblings;
+  return siblings;
 }
 
 bool TimerModel::isShown(ScopeRow row) const {
@@ -79,11 +111,12 @@ const std::vector<ScopeRow>& TimerModel::childrenOf(std::optional<ScopeRow> pare
   const auto [known, added] = children_.try_emplace(parent);
   std::vector<ScopeRow>& siblings = known->second;
   if (!added || !rows_) return siblings;
-  siblings = rows_->children(parent);
-  if (search_) std::erase_if(siblings, [this](ScopeRow row) { return !isShown(row); });
-  if (sortColumn_ >= 0)
-    rows_->sort(siblings, timerColumn(sortColumn_).figure, clockOf(sortColumn_),
-                order_ == Qt::DescendingOrder);
+  siblings = sortedChildren(parent);
+  if (search_ && rows_->arrangement() == Arrangement::top_down) {
+    std::erase_if(siblings, [this](ScopeRow row) { return !search_->keeps(rows_->scope(row)); });
+  } else if (search_ && !parent) {
+    std::erase_if(siblings, [this](ScopeRow row) { return !search_->matches(rows_->scope(row)); });
+  }
   for (int position = 0; const ScopeRow row : siblings) {
     if (to_index(row) >= positions_.size()) positions_.resize(to_index(row) + 1);
     positions_[to_index(row)] = position++;
@@ -112,6 +145,11 @@ ScopeId TimerModel::scopeAt(const QModelIndex& index) const {
 
 QModelIndex TimerModel::indexOfRow(ScopeRow row, int column) const {
   if (!isShown(row) || childrenOf(rows_->parent(row)).empty()) return {};
+  if (topRowCount() > listed_) {
+    ScopeRow top = row;
+    while (const auto above = rows_->parent(top)) top = *above;
+    if (positions_[to_index(top)] >= listed_) return {};
+  }
   return createIndex(positions_[to_index(row)], column, to_index(row));
 }
 
@@ -120,11 +158,12 @@ QModelIndex TimerModel::indexOf(ScopeId scope, int column) const {
   return row ? indexOfRow(*row, column) : QModelIndex();
 }
 
-QModelIndex TimerModel::hotPathEnd(const QModelIndex& from, int mostSteps) const {
+QModelIndex TimerModel::hotPathEnd(const QModelIndex& from, int mostSteps) {
   std::optional<ScopeRow> end = rowOrTop(from);
   for (int step = 0; rows_ && step < mostSteps; ++step) {
     const auto next = rows_->hot_child(end, childrenOf(end), clock_);
     if (!next) break;
+    if (!end) listRows(positions_[to_index(*next)] + 1);
     end = next;
   }
   return end ? indexOfRow(*end, Name) : QModelIndex();
@@ -133,7 +172,7 @@ QModelIndex TimerModel::hotPathEnd(const QModelIndex& from, int mostSteps) const
 QModelIndex TimerModel::index(int row, int column, const QModelIndex& parent) const {
   if (row < 0 || column < 0 || column >= SectionCount || parent.column() > 0) return {};
   const std::vector<ScopeRow>& siblings = childrenOf(rowOrTop(parent));
-  if (row >= std::ssize(siblings)) return {};
+  if (row >= std::ssize(siblings) || (!parent.isValid() && row >= listed_)) return {};
   return createIndex(row, column, to_index(siblings[static_cast<std::size_t>(row)]));
 }
 
@@ -148,8 +187,8 @@ bool TimerModel::hasChildren(const QModelIndex& parent) const {
 }
 
 int TimerModel::rowCount(const QModelIndex& parent) const {
-  if (parent.isValid() && !hasChildren(parent)) return 0;
-  return static_cast<int>(childrenOf(rowOrTop(parent)).size());
+  if (!parent.isValid()) return std::min(topRowCount(), listed_);
+  return hasChildren(parent) ? static_cast<int>(childrenOf(rowAt(parent)).size()) : 0;
 }
 
 int TimerModel::columnCount(const QModelIndex& /*parent*/) const { return SectionCount; }

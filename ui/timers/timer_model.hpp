@@ -8,7 +8,8 @@
 namespace kscope {
 
 /// Rows of scopes, on one clock. It sorts and filters for itself, and only the siblings that are asked for,
-/// as QSortFilterProxyModel is a thousand times slower on large trees.
+/// as QSortFilterProxyModel is a thousand times slower on large trees. Of very many names it lists only the
+/// first at first, as a QTreeView visits every row that it is given.
 class TimerModel : public QAbstractItemModel {
  public:
   enum Section {
@@ -37,6 +38,13 @@ class TimerModel : public QAbstractItemModel {
   void setRows(std::shared_ptr<ScopeRows> rows, Clock clock, std::shared_ptr<const ScopeSearch> search = {});
   [[nodiscard]] const std::shared_ptr<ScopeRows>& rows() const { return rows_; }
 
+  /// How many top-level rows there are, listed or not.
+  [[nodiscard]] int topRowCount() const { return static_cast<int>(childrenOf({}).size()); }
+
+  /// Lists at least that many top-level rows, or those down to the scope's.
+  void listRows(int count);
+  void listDownTo(ScopeId scope);
+
   /// Whether the run can have something for that column.
   [[nodiscard]] bool hasValues(int column) const;
 
@@ -44,11 +52,11 @@ class TimerModel : public QAbstractItemModel {
   [[nodiscard]] ScopeId scopeAt(const QModelIndex& index) const;
   [[nodiscard]] std::size_t placesAt(const QModelIndex& index) const { return rows_->places(rowAt(index)); }
 
-  /// Invalid if the scope is not shown.
+  /// Invalid if the scope is not shown, or not yet listed.
   [[nodiscard]] QModelIndex indexOf(ScopeId scope, int column = Name) const;
 
   /// Where the hot path from that row, or from the top, ends among the rows that are shown.
-  [[nodiscard]] QModelIndex hotPathEnd(const QModelIndex& from, int mostSteps) const;
+  [[nodiscard]] QModelIndex hotPathEnd(const QModelIndex& from, int mostSteps);
 
   [[nodiscard]] QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
   [[nodiscard]] QModelIndex parent(const QModelIndex& child) const override;
@@ -65,6 +73,7 @@ class TimerModel : public QAbstractItemModel {
   [[nodiscard]] static ScopeRow rowAt(const QModelIndex& index);
   [[nodiscard]] static std::optional<ScopeRow> rowOrTop(const QModelIndex& index);
   [[nodiscard]] QModelIndex indexOfRow(ScopeRow row, int column) const;
+  [[nodiscard]] std::vector<ScopeRow> sortedChildren(std::optional<ScopeRow> parent) const;
   [[nodiscard]] bool isShown(ScopeRow row) const;
   [[nodiscard]] const std::vector<ScopeRow>& childrenOf(std::optional<ScopeRow> parent) const;
   [[nodiscard]] Clock clockOf(int column) const;
@@ -76,8 +85,10 @@ class TimerModel : public QAbstractItemModel {
   std::shared_ptr<ScopeRows> rows_;
   std::shared_ptr<const ScopeSearch> search_;
   Clock clock_ = Clock::host;
+  int listed_ = 0;  // The most top-level rows that the view is given.
   int sortColumn_ = -1;
   Qt::SortOrder order_ = Qt::AscendingOrder;
+  mutable std::vector<ScopeRow> sortedTop_;  // Unfiltered, so that a new search need not sort.
   mutable std::unordered_map<std::optional<ScopeRow>, std::vector<ScopeRow>> children_;
   mutable std::vector<int> positions_;  // By row; it holds for those in `children_`.
 };

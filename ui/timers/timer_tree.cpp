@@ -11,6 +11,13 @@ TimerTree::TimerTree(TimerModel* model) : RowView(model, "Timer tree"), model_(m
   setHorizontalScrollMode(ScrollPerPixel);
   header()->setStretchLastSection(false);
   connect(header(), &QHeaderView::sortIndicatorChanged, this, &TimerTree::showColumns);
+  connect(
+      verticalScrollBar(), &QScrollBar::valueChanged, this,
+      [this] {
+        const QScrollBar& bar = *verticalScrollBar();
+        if (bar.value() > 0 && bar.value() == bar.maximum()) model_->listRows(2 * model_->rowCount());
+      },
+      Qt::QueuedConnection);
 }
 
 void TimerTree::showColumns() {

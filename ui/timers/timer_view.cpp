@@ -72,7 +72,8 @@ TimerView::TimerView(Selection& selection)
     showRows();
   });
   connect(&selection, &Selection::runChanged, this, &TimerView::showRun);
-  connect(&selection, &Selection::changed, this, &TimerView::showSelection);
+  connect(&selection, &Selection::changed, this, [this] { showSelection(true); });
+  connect(model_, &QAbstractItemModel::rowsInserted, this, &TimerView::showNotes);
 }
 
 void TimerView::addCommands() {
@@ -161,6 +162,7 @@ void TimerView::showRun() {
   top_ = top_ && index_ ? matching_scope(index_->run().scopes, *top_, run->scopes) : std::nullopt;
   flame_->setScopes(nullptr, {}, clock());
   index_.reset();
+  costliestRoot_ = costliest_root(run->scopes);
   shared_->setLine(sharedByAllRows(*run));
   untimed_->setLine(untimedCases(*run));
   arrange();
@@ -230,15 +232,16 @@ void TimerView::showRows() {
       tree_->openBelow({});
     }
   }
-  // A run opens on its first scope, which need not be worth a look.
-  const bool opening = selection_.focus().scope.value_or(ScopeId{}) == top_.value_or(ScopeId{});
+  // A run opens on its costliest root, which need not be near the top of every arrangement.
+  const auto scope = selection_.focus().scope;
+  const bool opening = !scope || scope == (top_ ? top_ : costliestRoot_);
   const bool hot = arrangement() == Arrangement::top_down && !index_->has_own_cases();
   if (hot) tree_->reveal(model_->hotPathEnd({}, TimerTree::deepestLevel / 4));
-  showSelection();
+  showSelection(false);
   if (opening && !index_->has_own_cases()) tree_->scrollToTop();
 }
 
-void TimerView::showSelection() {
+void TimerView::showSelection(bool listIt) {
   if (!model_->rows()) return;
   const auto scope = selection_.focus().scope;
   if (scope && !index_->holds(top_, *scope)) return focusOn({});
@@ -250,7 +253,10 @@ void TimerView::showSelection() {
   }
   // Bottom-up, a scope has many rows: the one that the user picked stays.
   QModelIndex row = tree_->selectionModel()->selectedRows().value(0);
-  if (!row.isValid() || model_->scopeAt(row) != scope) row = scope ? model_->indexOf(*scope) : QModelIndex();
+  if (!row.isValid() || model_->scopeAt(row) != scope) {
+    if (scope && listIt) model_->listDownTo(*scope);
+    row = scope ? model_->indexOf(*scope) : QModelIndex();
+  }
   tree_->reveal(row);
   tree_->highlight(row);
   flame_->setScopes(index_, flameTop(), clock());
@@ -269,6 +275,11 @@ void TimerView::showNotes() {
   }
   if (const QModelIndex row = tree_->currentIndex(); row.isValid() && model_->placesAt(row) > 1)
     notes << QString("The row adds up %1 scopes; Details has the costliest").arg(model_->placesAt(row));
+  if (model_->rowCount() < model_->topRowCount()) {
+    notes << QString("The first %L1 of %L2 names; scroll to the end for more")
+                 .arg(model_->rowCount())
+                 .arg(model_->topRowCount());
+  }
   notes_->setLine(notes.join(". "));
   notesBar_->setVisible(!notes.isEmpty() || !shared_->text().isEmpty() || !untimed_->text().isEmpty());
 }
@@ -282,7 +293,7 @@ void TimerView::followHotPath() {
   if (!end.isValid()) return;
   if (topDown) {
     selection_.selectScope(model_->scopeAt(end));
-    return showSelection();
+    return showSelection(true);
   }
   tree_->reveal(end);
   tree_->setCurrentIndex(end);

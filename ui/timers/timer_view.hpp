@@ -32,7 +32,7 @@ class TimerView : public Pane {
   void arrange();
   void takeRows(std::shared_ptr<const ScopeIndex> index, std::shared_ptr<ScopeRows> rows);
   void showRows();
-  void showSelection();
+  void showSelection(bool listIt);  // Whether to list rows down to it, however many.
   void showNotes();
   void sortCostliestFirst();
   void followHotPath();
@@ -45,6 +45,7 @@ class TimerView : public Pane {
   std::shared_ptr<const ScopeIndex> index_;  // Null while that of a large run is being made.
   std::shared_ptr<const ScopeSearch> matches_;
   std::optional<ScopeId> top_;  // The subtree in focus.
+  std::optional<ScopeId> costliestRoot_;
   std::optional<Clock> chosenClock_;
   int request_ = 0;
   bool userSorted_ = false;

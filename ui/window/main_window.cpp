@@ -12,6 +12,7 @@
 #include <QSettings>
 #include <QStackedWidget>
 #include <QStatusBar>
+#include <QThreadPool>
 
 #include "kscope/import/open_timeline.hpp"
 #include "kscope/import/table/any_table.hpp"
@@ -128,8 +129,13 @@ MainWindow::MainWindow(QSettings& settings)
   workspace_->restoreLayout(settings);
 }
 
-// The views refer to the selection, which would otherwise go before they do.
-MainWindow::~MainWindow() { delete workspace_; }
+MainWindow::~MainWindow() {
+  loader_.cancel();
+  // The views refer to the selection, which would otherwise go before they do.
+  delete workspace_;
+  // A picture that is still being saved needs the application's fonts.
+  QThreadPool::globalInstance()->waitForDone();
+}
 
 void MainWindow::connectActions() {
   const auto folder = [this] {
@@ -168,6 +174,8 @@ void MainWindow::connectActions() {
 
 void MainWindow::addLoadingIndicator() {
   auto* progress = new QProgressBar;
+  progress->setObjectName("Loading");
+  progress->setAccessibleName(progress->objectName());
   progress->setTextVisible(false);
   connect(&loader_, &Loader::progressed, progress, [progress](double part) {
     progress->setRange(0, part > 0 ? 100 : 0);  // Not every reader can tell how far it is.
