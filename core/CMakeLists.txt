@@ -12,6 +12,7 @@ target_compile_features(kscope_timing PUBLIC cxx_std_20)
 
 # Shared, so that the programs and the back ends they load have one copy.
 add_library(kscope_core SHARED
+  analysis/brief_labels.cpp
   analysis/diagram_times.cpp
   analysis/facts.cpp
   analysis/flame_layout.cpp

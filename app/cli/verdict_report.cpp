@@ -2,6 +2,7 @@
 
 #include "app/cli/console.hpp"
 #include "app/cli/values.hpp"
+#include "kscope/analysis/brief_labels.hpp"
 #include "kscope/base/fail.hpp"
 #include "kscope/compare/causes.hpp"
 #include "kscope/compare/urgency.hpp"
@@ -27,6 +28,20 @@ void print_report(Format format, const std::string& title, const Table& table, s
   for (const std::string& note : notes)
     text += fmt::format("\n{}\n", markdown ? markdown_escaped(note) : printable(note));
   print(text);
+}
+
+/// Keeps the figures in sight where the labels would push them off the screen.
+void shorten_case_labels(Table& table, Comparison& comparison) {
+  constexpr std::size_t room = 80;
+  if (std::ranges::all_of(table.rows, [](const auto& row) { return exact_text(row[0]).size() <= room; }))
+    return;
+  std::vector<Case> cases;
+  cases.reserve(comparison.cases.size());
+  for (const ComparedCase& one : comparison.cases) cases.push_back(one.id);
+  for (std::size_t i = 0; std::string & label : brief_labels(cases, room))
+    table.rows[i++][0] = std::move(label);
+  comparison.notes.emplace_back(
+      "Labels are cut to what tells the cases apart; --format csv gives them whole.");
 }
 
 ExitStatus gate(std::ptrdiff_t regressions) {
@@ -56,6 +71,7 @@ void VerdictReport::check() const {
 ExitStatus VerdictReport::tell(Comparison comparison) const {
   if (audience_of(format) == Audience::people) std::ranges::stable_sort(comparison.cases, {}, urgency);
   Table table = comparison_table(comparison, audience_of(format));
+  if (audience_of(format) == Audience::people) shorten_case_labels(table, comparison);
   Table folded{table.columns};
   if (constexpr std::size_t few = 10; format == Format::markdown && table.rows.size() > few) {
     const auto notable = std::ranges::count_if(

@@ -117,8 +117,24 @@ std::vector<Facts> graph_facts(const Graph& graph) {
   return {sizes, operator_counts(graph)};
 }
 
+/// Whether its parameters would crowd the title.
+bool has_long_label(const Case& id) {
+  return !id.parameters.empty() && Case{short_name(id.name), id.parameters}.label().size() > 80;
+}
+
+/// A fusion group runs as one kernel, so its members have no time of their own.
+std::vector<Facts> member_facts(const Graph& graph, NodeId member, const Scope& group) {
+  Facts own{graph.label(member), {{"time", "it is fused: the times below are those of its whole group"}}};
+  shorten_title(own);
+  add_node_facts(own, graph, graph.nodes[member]);
+  Facts timed{"Its group, " + short_name(group.name)};
+  add_scope_facts(timed, group);
+  return {own, timed};
+}
+
 Facts case_facts(const CaseResult& result) {
-  const Case brief{short_name(result.id.name), result.id.parameters};
+  Case brief{short_name(result.id.name)};
+  if (!has_long_label(result.id)) brief.parameters = result.id.parameters;
   Facts facts{brief.label(), {{"status", to_string(result.status)}}, went_wrong(result.status)};
   if (result.status == Status::ok) {
     const std::string prefix = result.clock == Clock::unknown ? "" : to_string(result.clock) + " ";
@@ -139,7 +155,10 @@ std::vector<Facts> facts_of(const Run& run, const Focus& focus) {
   if (focus.graph && !focus.result && !focus.scope && !focus.node)
     return graph_facts(run.graphs[*focus.graph]);
   std::vector<Facts> all;
-  if (!is_whole_case(run, focus) && (focus.scope || focus.node)) {
+  const auto timed = focus.scope ? run.scopes[*focus.scope].node : std::nullopt;
+  if (focus.node && timed && timed->node != *focus.node) {
+    all = member_facts(run.graphs[*focus.graph], *focus.node, run.scopes[*focus.scope]);
+  } else if (!is_whole_case(run, focus) && (focus.scope || focus.node)) {
     Facts& part = all.emplace_back();
     part.title = focus.scope ? run.scopes[*focus.scope].name : run.graphs[*focus.graph].label(*focus.node);
     if (focus.scope) add_scope_facts(part, run.scopes[*focus.scope]);
@@ -156,6 +175,7 @@ std::vector<Facts> facts_of(const Run& run, const Focus& focus) {
       call_ns(run.scopes[*focus.scope]) != result.time_ns) {
     add_scope_facts(all.emplace_back(Facts{.title = "Its top-level timer"}), run.scopes[*focus.scope]);
   }
+  if (has_long_label(result.id)) all.push_back({"Parameters", result.id.parameters});
   return all;
 }
 

@@ -12,7 +12,8 @@ struct Facts {
 };
 
 /// All that is known of the focus: first of its scope and node, then of its case. The times of a case that
-/// is not `ok` are left out. A graph alone gives its size and its operators, the most used first.
+/// is not `ok` are left out, and parameters that would crowd its title come last. A graph alone gives its
+/// size and its operators, the most used first.
 [[nodiscard]] std::vector<Facts> facts_of(const Run& run, const Focus& focus);
 
 }  // namespace kscope
