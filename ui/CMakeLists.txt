@@ -44,6 +44,7 @@ add_library(kscope_ui STATIC
   plot/plot_axes.cpp
   plot/plot_canvas.cpp
   results/curve_plot.cpp
+  results/filtered_page.cpp
   results/metric_page.cpp
   results/results_view.cpp
   results/roofline_page.cpp

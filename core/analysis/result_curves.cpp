@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "kscope/analysis/brief_labels.hpp"
 #include "kscope/base/quantity.hpp"
 #include "kscope/base/text.hpp"
 #include "kscope/base/units.hpp"
@@ -48,22 +49,36 @@ std::vector<PlottedResult> results_to_plot(std::span<const Run> runs, std::size_
   return all;
 }
 
-/// Names each result by what differs among those of its name, and its tag, at one x.
+/// Names each result by what differs among those of its name, and its tag, at one x. A parameter that would
+/// give too many series is passed over.
 void name_sweeps(std::vector<PlottedResult>& all, bool with_name) {
   std::map<std::tuple<std::string, std::string, std::string>, const Case*> firsts;
   std::set<std::pair<std::string, std::string>> telling;
+  std::vector<std::string> keys;
+  std::vector<Case> labels;
+  labels.reserve(all.size());
   for (const PlottedResult& one : all) {
+    labels.push_back({with_name ? one.id.name : ""});
     const Case& first = *firsts.try_emplace({one.series, one.id.name, one.x}, &one.id).first->second;
     for (const Field& field : one.id.parameters) {
+      if (std::ranges::count(keys, field.key) == 0) keys.push_back(field.key);
       if (find_field(first.parameters, field.key) != field.value) telling.emplace(one.id.name, field.key);
     }
   }
-  for (PlottedResult& one : all) {
-    Case label{with_name ? one.id.name : "", one.id.parameters};
-    std::erase_if(label.parameters, [&](const Field& field) {
-      return !telling.contains({one.id.name, field.key});
-    });
-    one.series = trim(fmt::format("{} {}", one.series, trim(label.label())));
+  for (const std::string& key : keys) {
+    if (std::ranges::none_of(telling, [&](const auto& one) { return one.second == key; })) continue;
+    std::vector<Case> finer = labels;
+    std::set<std::pair<std::string_view, std::string>> series;
+    for (std::size_t i = 0; i < all.size() && series.size() <= most_marked_series; ++i) {
+      const auto value = find_field(all[i].id.parameters, key);
+      if (value && telling.contains({all[i].id.name, key})) finer[i].parameters.push_back({key, *value});
+      series.emplace(all[i].series, finer[i].identity());
+    }
+    if (series.size() <= most_marked_series) labels = std::move(finer);
+  }
+  for (std::size_t i = 0; const std::string& label : brief_labels(labels, 48)) {
+    std::string& name = all[i++].series;
+    name = trim(fmt::format("{} {}", name, label));
   }
 }
 
@@ -72,20 +87,16 @@ void name_series(std::vector<PlottedResult>& all, const SeriesKey& series, bool 
   const auto differ = [&](auto part) {
     return std::ranges::any_of(all, [&](const PlottedResult& one) { return part(one) != part(all.front()); });
   };
-  bool by_name = series.kind == Kind::name;
   if (series.kind == Kind::sweep || series.kind == Kind::tag) {
-    const std::vector<PlottedResult> plain = all;
-    name_sweeps(all, !name_is_x && differ([](const PlottedResult& one) { return one.id.name; }));
-    std::set<std::string_view> names;
-    for (const PlottedResult& one : all) names.insert(one.series);
-    if (names.size() > most_series) {
-      all = plain;
-      by_name = series.kind == Kind::sweep && !name_is_x;
-    }
+    std::set<std::pair<std::string_view, std::string_view>> named;
+    for (const PlottedResult& one : all)
+      named.emplace(one.series, name_is_x ? std::string_view() : one.id.name);
+    if (series.kind == Kind::sweep || named.size() <= most_marked_series)
+      name_sweeps(all, !name_is_x && differ([](const PlottedResult& one) { return one.id.name; }));
   }
   const bool clocks = differ([](const PlottedResult& one) { return one.result->clock; });
   for (PlottedResult& one : all) {
-    if (by_name) one.series = one.id.name;
+    if (series.kind == Kind::name) one.series = one.id.name;
     if (series.kind == Kind::parameter) {
       const auto value = find_field(one.id.parameters, series.key);
       one.series = value ? fmt::format("{}={}", series.key, *value) : "no " + series.key;
@@ -127,7 +138,7 @@ class CurveCollector {
       std::ranges::stable_sort(curve.points, {}, &ResultPoint::x);
       curve.joined = std::ranges::adjacent_find(curve.points, {}, &ResultPoint::x) == curve.points.end();
     }
-    if (curves_.size() > most_series && better != Better::unknown) {
+    if (curves_.size() > most_marked_series && better != Better::unknown) {
       const auto cost = [better](const ResultPoint& point) {
         return better == Better::lower ? point.y : -point.y;
       };
@@ -218,7 +229,8 @@ std::vector<std::string> axis_parameters(const Run& run) {
     }
     const bool numeric = std::ranges::all_of(
         values, [](const std::string& value) { return finite_number(value).has_value(); });
-    ranks[key] = {!numeric, std::ranges::count(tuning, key) > 0, -std::ssize(values)};
+    ranks[key] = {!numeric || to_lower(key) == "device", std::ranges::count(tuning, key) > 0,
+                  -std::ssize(values)};
   }
   std::ranges::stable_sort(keys, {}, [&](const std::string& key) { return ranks[key]; });
   return keys;

@@ -23,14 +23,15 @@ struct ResultCurve {
 
 /// What gives results their series.
 struct SeriesKey {
-  /// `sweep` is the name with each parameter that differs at one x. `tag` draws on all the runs.
+  /// `sweep` is the name with each parameter that differs at one x, as far as that gives at most
+  /// `most_marked_series`. `tag` draws on all the runs.
   enum class Kind : std::uint8_t { sweep, name, parameter, tag };
   Kind kind = Kind::sweep;
   std::string key;
 };
 
 struct ResultCurves {
-  std::vector<ResultCurve> curves;      ///< The best first, if there are more than `most_series`.
+  std::vector<ResultCurve> curves;      ///< The best first, if there are more than `most_marked_series`.
   std::vector<std::string> categories;  ///< If the parameter is not a number, x counts these.
   std::string spread;                   ///< What the error bars are.
   std::size_t not_ok = 0;
@@ -39,6 +40,9 @@ struct ResultCurves {
 
 /// As many as can be told apart by colour.
 inline constexpr std::size_t most_series = 8;
+
+/// As many as can be told apart by colour and shape.
+inline constexpr std::size_t most_marked_series = 16;
 
 /// Without a `parameter`, x is the name. Host and device results never share a series. By tag, the newest
 /// run with a value of the tag gives each case.

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "kscope/analysis/brief_labels.hpp"
 #include "kscope/analysis/run_summary.hpp"
 #include "kscope/base/quantity.hpp"
 #include "kscope/base/text.hpp"
@@ -226,15 +227,27 @@ BestKernels best_kernels(const Run& run, const KernelKeys& keys) {
   BestKernels best;
   best.table.columns = {{"problem"}, {"kernel"}};
   for (const ResultMetric& metric : shown) best.table.columns.push_back({metric.name, metric.unit});
-  best.table.columns.insert(
-      best.table.columns.end(),
-      {{"next is behind by", "fraction"}, {"ok"}, {"not ok"}, {"clock"}, {"ranked by"}, {"settings"}});
+  best.table.columns.insert(best.table.columns.end(), {{"next is behind by", "fraction"},
+                                                       {"ok"},
+                                                       {"not ok"},
+                                                       {"clock"},
+                                                       {"ranked by"},
+                                                       {"settings"},
+                                                       {"whole problem"}});
+  std::vector<Case> wholes;
+  wholes.reserve(problems.size());
   for (const std::vector<std::size_t>& all : problems) {
-    Case problem = part_of(all.front(), false);
+    Case& problem = wholes.emplace_back(part_of(all.front(), false));
     if (problems.size() > 1)
       std::erase_if(problem.parameters,
                     [&](const Field& field) { return std::ranges::count(varying, field.key) == 0; });
-    const std::string label(trim(problem.label()));
+  }
+  const std::vector<std::string> labels = brief_labels(wholes, 60);
+  for (std::size_t place = 0; place < problems.size(); ++place) {
+    const std::vector<std::size_t>& all = problems[place];
+    const std::string& label = labels[place];
+    std::string whole(trim(wholes[place].label()));
+    if (whole == label) whole.clear();
     const auto wrong =
         std::ranges::count_if(all, [&](std::size_t i) { return run.results[i].status != Status::ok; });
     const std::size_t rows_before = best.results.size();
@@ -250,13 +263,14 @@ BestKernels best_kernels(const Run& run, const KernelKeys& keys) {
       for (const ResultMetric& metric : shown) row.push_back(to_cell(metric.of(winner)));
       Cell behind;
       if (ranked.size() > 1) behind = std::abs(*by->of(run.results[ranked[1]]) / *by->of(winner) - 1);
-      row.insert(row.end(),
-                 {behind, std::ssize(ranked), wrong, to_string(clock), by->name, keys.name ? settings : ""});
+      row.insert(row.end(), {behind, std::ssize(ranked), wrong, to_string(clock), by->name,
+                             keys.name ? settings : "", whole});
       best.results.push_back(ranked.front());
     }
     if (best.results.size() > rows_before) continue;
     auto& row = best.table.rows.emplace_back(best.table.columns.size());
     row[0] = label;
+    row.back() = whole;
     row[1] = std::string(wrong == std::ssize(all) ? "none is ok" : "none has a time or a rate");
     row[shown.size() + 3] = std::ssize(all) - wrong;
     row[shown.size() + 4] = wrong;

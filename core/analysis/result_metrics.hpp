@@ -48,7 +48,7 @@ struct BestKernels {
 };
 
 /// For each problem, the `ok` result with the least time, else the best other metric. Results on different
-/// clocks are no rivals.
+/// clocks are no rivals. Long problems have brief labels, and the column `whole problem`.
 [[nodiscard]] BestKernels best_kernels(const Run& run, const KernelKeys& keys);
 
 }  // namespace kscope

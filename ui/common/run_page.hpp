@@ -11,15 +11,18 @@ namespace kscope {
 class RunPage : public QWidget {
  public:
   explicit RunPage(Selection& selection) : selection_(selection) {
-    connect(&selection, &Selection::runChanged, this, [this] {
-      stale_ = true;
-      current_ = false;
-      job_.drop();
-      if (isVisible()) catchUp();
-    });
+    connect(&selection, &Selection::runChanged, this, &RunPage::invalidate);
   }
 
  protected:
+  /// What is shown no longer holds.
+  void invalidate() {
+    stale_ = true;
+    current_ = false;
+    job_.drop();
+    if (isVisible()) catchUp();
+  }
+
   /// The selected run is another than the one shown.
   virtual void refresh() = 0;
 

@@ -55,6 +55,56 @@ class CategoryTicker : public QCPAxisTicker {
   int width_ = 0;
 };
 
+/// Names every category: level if there is room, else at a slant. If even that is too tight, the axis's title
+/// says so.
+class SlantingTicker : public QCPAxisTicker {
+ public:
+  SlantingTicker(QCPAxis& axis, PlotAxis wanted) : axis_(axis), wanted_(std::move(wanted)) {
+    const QFontMetrics metrics = axis.parentPlot()->fontMetrics();
+    for (const QString& label : wanted_.categories)
+      widest_ = std::max(widest_, metrics.horizontalAdvance(label));
+  }
+
+ protected:
+  double getTickStep(const QCPRange& range) override {
+    const QFontMetrics metrics(axis_.tickLabelFont());
+    room_ = std::max(axis_.parentPlot()->width() - 100, 50) / range.size();
+    const bool level = widest_ + metrics.averageCharWidth() <= room_;
+    const double step = level ? 1 : std::ceil(1.8 * metrics.height() / room_);
+    axis_.setTickLabelRotation(level ? 0 : -30);
+    axis_.setLabel(axisTitle(wanted_) +
+                   (step > 1 ? QString(" [1 in %1 named; zoom in for more]").arg(step) : ""));
+    return step;
+  }
+  QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
+    QString label = wanted_.categories.value(qRound(tick));
+    if (axis_.tickLabelRotation() == 0) return label;
+    // A slanted label must end within the left edge, and leave most of the height to the points.
+    const double width =
+        std::min(60 + 1.1 * room_ * (tick - axis_.range().lower), 0.5 * axis_.parentPlot()->height());
+    return QFontMetrics(axis_.tickLabelFont()).elidedText(label, Qt::ElideMiddle, qRound(width));
+  }
+
+ private:
+  QCPAxis& axis_;
+  PlotAxis wanted_;
+  int widest_ = 0;
+  double room_ = 1;  // Pixels for each category.
+};
+
+/// Ticks at 1, 2 and 5 where the range holds too few powers of ten.
+class DecadeTicker : public QCPAxisTickerLog {
+ protected:
+  QVector<double> createTickVector(double step, const QCPRange& range) override {
+    const double ratio = range.upper / range.lower;
+    if (range.lower <= 0 || ratio < 6 || ratio > 100) return QCPAxisTickerLog::createTickVector(step, range);
+    const double first = std::pow(10, std::floor(std::log10(range.lower)));
+    QVector<double> ticks;
+    for (const double factor : {1, 2, 5, 10, 20, 50, 100, 200, 500, 1000}) ticks << first * factor;
+    return ticks;
+  }
+};
+
 class DateTicker : public QCPAxisTickerDateTime {
  protected:
   double getTickStep(const QCPRange& range) override {
@@ -64,12 +114,15 @@ class DateTicker : public QCPAxisTickerDateTime {
   }
 };
 
-QSharedPointer<QCPAxisTicker> tickerFor(const QCPAxis& axis, const PlotAxis& wanted) {
+QSharedPointer<QCPAxisTicker> tickerFor(QCPAxis& axis, const PlotAxis& wanted) {
+  if (!wanted.categories.isEmpty() && wanted.slantsToFit)
+    return QSharedPointer<SlantingTicker>::create(axis, wanted);
   if (!wanted.categories.isEmpty()) return QSharedPointer<CategoryTicker>::create(axis, wanted.categories);
   if (wanted.scale == PlotAxis::Scale::date) return QSharedPointer<DateTicker>::create();
   if (!wanted.isLog()) return QSharedPointer<UnitTicker<QCPAxisTicker>>::create(wanted);
+  if (wanted.scale == PlotAxis::Scale::log) return QSharedPointer<UnitTicker<DecadeTicker>>::create(wanted);
   const auto ticker = QSharedPointer<UnitTicker<QCPAxisTickerLog>>::create(wanted);
-  ticker->setLogBase(wanted.scale == PlotAxis::Scale::log2 ? 2 : 10);
+  ticker->setLogBase(2);
   return ticker;
 }
 
@@ -83,6 +136,7 @@ void dressAxis(QCPAxis& axis, const PlotAxis& wanted) {
   axis.setTickPen(Qt::NoPen);
   axis.setSubTicks(false);
   axis.setNumberFormat("g");  // The default would set a name such as "3e41" as a power of ten.
+  axis.setTickLabelRotation(0);
   axis.setTickLabelFont(font);
   axis.setTickLabelColor(mutedColor());
   axis.setLabelFont(font);

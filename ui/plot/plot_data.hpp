@@ -41,8 +41,9 @@ struct PlotAxis {
   QString title;
   std::string unit;  ///< As for format_quantity.
   Scale scale = Scale::linear;
-  QStringList categories;  ///< If any, they name the places 0, 1, 2 and so on.
-  bool fromZero = false;   ///< For a linear axis.
+  QStringList categories;    ///< If any, they name the places 0, 1, 2 and so on.
+  bool fromZero = false;     ///< For a linear axis.
+  bool slantsToFit = false;  ///< Crowded categories are set at a slant before any goes unnamed.
 
   [[nodiscard]] bool isLog() const { return scale == Scale::log || scale == Scale::log2; }
 };

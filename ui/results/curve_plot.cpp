@@ -3,12 +3,25 @@
 #include <QBoxLayout>
 #include <QLabel>
 
-#include "kscope/analysis/short_name.hpp"
+#include "kscope/analysis/brief_labels.hpp"
 #include "ui/common/plain_text.hpp"
 #include "ui/common/theme.hpp"
 #include "ui/plot/plot.hpp"
 
 namespace kscope {
+namespace {
+
+/// Stands the series side by side within each category, so that none hides another.
+void standSideBySide(std::vector<PlotSeries>& series) {
+  const auto count = static_cast<double>(series.size());
+  const double step = std::min(0.1, 0.7 / count);
+  for (double offset = -step * (count - 1) / 2; PlotSeries & one : series) {
+    for (PlotPoint& point : one.points) point.x += offset;
+    offset += step;
+  }
+}
+
+}  // namespace
 
 CurvePlot::CurvePlot(Selection& selection, const QString& name)
     : selection_(selection), plot_(new Plot(name)), note_(plainLabel()) {
@@ -30,14 +43,18 @@ void CurvePlot::setCurves(const ResultCurves& curves, PlotData frame, const QStr
                           const QString& remark) {
   runs_ = selection_.runs();
   results_.clear();
-  const std::size_t named = curves.curves.size() > most_series ? most_series - 2 : most_series;
+  const std::size_t named =
+      curves.curves.size() > most_marked_series ? most_series - 2 : curves.curves.size();
+  std::vector<std::string> names(named);
+  for (std::size_t i = 0; i < named; ++i) names[i] = curves.curves[i].name;
+  names = brief_names(names, 48);
   PlotSeries others{.line = PlotSeries::Line::none,
                     .ink = [] { return blend(ruleColor(), mutedColor(), 0.4); }};
   std::vector<PlotSeries> series;
   for (const ResultCurve& curve : curves.curves) {
     if (series.size() < named) {
       series.push_back(
-          {.name = oneLine(short_name(curve.name, 100)),
+          {.name = oneLine(names[series.size()]),
            .line = curve.joined ? PlotSeries::Line::solid : PlotSeries::Line::none,
            .spread = curves.spread.empty() ? PlotSeries::Spread::none : PlotSeries::Spread::bars});
     }
@@ -52,8 +69,11 @@ void CurvePlot::setCurves(const ResultCurves& curves, PlotData frame, const QStr
     others.name = QString("%1 other series").arg(curves.curves.size() - named);
     series.insert(series.begin(), std::move(others));
   }
+  if (!curves.categories.empty()) standSideBySide(series);
   frame.series.insert(frame.series.begin(), series.begin(), series.end());
-  for (const std::string& category : curves.categories) frame.x.categories << oneLine(short_name(category));
+  for (const std::string& category : brief_names(curves.categories, 24))
+    frame.x.categories << oneLine(category);
+  frame.x.slantsToFit = true;
   frame.describe = [this](std::size_t id) {
     const Run& run = (*runs_)[results_[id].first];
     return (oneLine(run.results[results_[id].second].id.label()) + "\n" + tagsText(run)).trimmed();
@@ -64,10 +84,11 @@ void CurvePlot::setCurves(const ResultCurves& curves, PlotData frame, const QStr
   QStringList leftOut;
   if (curves.not_ok > 0) leftOut << QString("%1 not ok").arg(curves.not_ok);
   if (curves.lacking > 0) leftOut << QString("%1 without %2").arg(QString::number(curves.lacking), need);
-  QStringList notes{results_.empty() ? "There is nothing to plot." : remark};
+  QStringList notes{results_.empty() ? "There is nothing to plot." : "", remark};
+  if (named < curves.curves.size()) notes << "Filter to tell the grey series apart.";
   if (!curves.spread.empty()) notes << "Bars show " + toQt(curves.spread) + ".";
   if (!leftOut.isEmpty()) notes << "Results left out: " + leftOut.join(", ") + ".";
-  note_->setText(notes.join(' ').trimmed());
+  note_->setText(notes.join(' ').simplified());
   note_->setAlignment(results_.empty() ? Qt::AlignCenter : Qt::AlignLeft);
   note_->setVisible(!note_->text().isEmpty());
   highlightSelection();

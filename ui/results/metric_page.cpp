@@ -36,7 +36,7 @@ bool wantsLogAxis(const ResultCurves& curves, double ResultPoint::*value, double
 }  // namespace
 
 MetricPage::MetricPage(Selection& selection)
-    : RunPage(selection),
+    : FilteredPage(selection),
       metric_(new QComboBox),
       against_(new QComboBox),
       series_(new QComboBox),
@@ -78,36 +78,39 @@ MetricPage::MetricPage(Selection& selection)
 }
 
 void MetricPage::refresh() {
-  compute([](const std::vector<Run>& runs,
-             std::size_t run) { return std::pair(result_metrics(runs[run]), axis_parameters(runs[run])); },
-          [this](auto found) {
-            std::tie(metrics_, parameters_) = std::move(found);
-            if (metrics_.empty()) metrics_ = {ResultMetric::time()};
-            QStringList metrics;
-            for (const ResultMetric& one : metrics_)
-              metrics << oneLine(one.unit.empty() || one.unit == "ns" ? one.name
-                                                                      : one.name + " (" + one.unit + ")");
-            QStringList axes;
-            QStringList series{"each sweep", "name"};
-            seriesKeys_ = {{SeriesKey::Kind::sweep}, {SeriesKey::Kind::name}};
-            for (const std::string& key : parameters_) {
-              axes << oneLine(key);
-              series << oneLine(key);
-              seriesKeys_.push_back({SeriesKey::Kind::parameter, key});
-            }
-            std::set<std::string> tags;
-            for (const Run& run : *selection().runs()) {
-              for (const Field& tag : run.tags) tags.insert(tag.key);
-            }
-            for (const std::string& key : tags) {
-              series << "tag " + oneLine(key);
-              seriesKeys_.push_back({SeriesKey::Kind::tag, key});
-            }
-            refillBox(*metric_, metrics, 0);
-            refillBox(*against_, axes << "name", 0);
-            refillBox(*series_, series, 0);
-            recompute();
-          });
+  compute(
+      [filter = filter()](const std::vector<Run>& runs, std::size_t run) {
+        const FilteredRuns kept(runs, filter, run);
+        return std::pair(result_metrics(kept.runs()[run]), axis_parameters(kept.runs()[run]));
+      },
+      [this](auto found) {
+        std::tie(metrics_, parameters_) = std::move(found);
+        if (metrics_.empty()) metrics_ = {ResultMetric::time()};
+        QStringList metrics;
+        for (const ResultMetric& one : metrics_)
+          metrics << oneLine(one.unit.empty() || one.unit == "ns" ? one.name
+                                                                  : one.name + " (" + one.unit + ")");
+        QStringList axes;
+        QStringList series{"each sweep", "name"};
+        seriesKeys_ = {{SeriesKey::Kind::sweep}, {SeriesKey::Kind::name}};
+        for (const std::string& key : parameters_) {
+          axes << oneLine(key);
+          series << oneLine(key);
+          seriesKeys_.push_back({SeriesKey::Kind::parameter, key});
+        }
+        std::set<std::string> tags;
+        for (const Run& run : *selection().runs()) {
+          for (const Field& tag : run.tags) tags.insert(tag.key);
+        }
+        for (const std::string& key : tags) {
+          series << "tag " + oneLine(key);
+          seriesKeys_.push_back({SeriesKey::Kind::tag, key});
+        }
+        refillBox(*metric_, metrics, 0);
+        refillBox(*against_, axes << "name", 0);
+        refillBox(*series_, series, 0);
+        recompute();
+      });
 }
 
 void MetricPage::recompute() {
@@ -115,16 +118,20 @@ void MetricPage::recompute() {
   const auto place = [](const QComboBox* box) { return static_cast<std::size_t>(box->currentIndex()); };
   std::optional<std::string> parameter;
   if (place(against_) < parameters_.size()) parameter = parameters_[place(against_)];
-  compute([metric = metrics_[place(metric_)], parameter, series = seriesKeys_[place(series_)]](
-              const std::vector<Run>& runs,
-              std::size_t run) { return result_curves(runs, run, metric, parameter, series); },
-          [this](ResultCurves curves) {
-            curves_ = std::move(curves);
-            logX_->setEnabled(curves_.categories.empty());
-            if (!logXChosen_) logX_->setChecked(wantsLogAxis(curves_, &ResultPoint::x, 16));
-            if (!logYChosen_) logY_->setChecked(wantsLogAxis(curves_, &ResultPoint::y, 50));
-            draw();
-          });
+  compute(
+      [metric = metrics_[place(metric_)], parameter, series = seriesKeys_[place(series_)], filter = filter()](
+          const std::vector<Run>& runs, std::size_t run) {
+        const FilteredRuns kept(runs, filter,
+                                series.kind == SeriesKey::Kind::tag ? std::nullopt : std::optional(run));
+        return kept.withWholePlaces(result_curves(kept.runs(), run, metric, parameter, series));
+      },
+      [this](ResultCurves curves) {
+        curves_ = std::move(curves);
+        logX_->setEnabled(curves_.categories.empty());
+        if (!logXChosen_) logX_->setChecked(wantsLogAxis(curves_, &ResultPoint::x, 16));
+        if (!logYChosen_) logY_->setChecked(wantsLogAxis(curves_, &ResultPoint::y, 50));
+        draw();
+      });
 }
 
 void MetricPage::draw() {
@@ -137,7 +144,8 @@ void MetricPage::draw() {
              .unit = metric.unit,
              .scale = logY_->isChecked() ? Scale::log : Scale::linear,
              .fromZero = true};
-  plot_->setCurves(curves_, std::move(frame), oneLine(metric.name) + " or " + against_->currentText());
+  plot_->setCurves(curves_, std::move(frame), oneLine(metric.name) + " or " + against_->currentText(),
+                   filterRemark());
 }
 
 }  // namespace kscope

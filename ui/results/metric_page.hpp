@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kscope/analysis/result_curves.hpp"
-#include "ui/common/run_page.hpp"
+#include "ui/results/filtered_page.hpp"
 
 class QCheckBox;
 class QComboBox;
@@ -11,7 +11,7 @@ namespace kscope {
 class CurvePlot;
 
 /// Any metric against any parameter. What the user chose holds for every run that has it.
-class MetricPage : public RunPage {
+class MetricPage : public FilteredPage {
  public:
   explicit MetricPage(Selection& selection);
 

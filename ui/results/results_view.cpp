@@ -15,9 +15,6 @@ ResultsView::ResultsView(Selection& selection) : Pane("Results") {
   auto* pages = new QTabWidget;
   pages->setObjectName("Result pages");
   pages->setAccessibleName("Result pages");
-  pages->addTab(new MetricPage(selection), "&Plot");
-  pages->addTab(new RooflinePage(selection), "&Roofline");
-  pages->addTab(new BestPage(selection), "&Best per Problem");
   auto* body = new QSplitter(Qt::Vertical);
   body->setObjectName("results");
   body->setChildrenCollapsible(false);
@@ -27,9 +24,16 @@ ResultsView::ResultsView(Selection& selection) : Pane("Results") {
   setBody(body);
 
   QLineEdit* search = addSearch("Filter: gemm m=64 time<2ms");
-  search->setAccessibleName("Filter the table of results");
+  search->setAccessibleName("Filter the results");
   search->setFixedWidth(search->maximumWidth() * 8 / 5);
   connect(search, &QLineEdit::textChanged, grid, &GridPage::setFilter);
+  const auto addPage = [&](FilteredPage* page, const QString& title) {
+    pages->addTab(page, title);
+    connect(search, &QLineEdit::textChanged, page, &FilteredPage::setFilter);
+  };
+  addPage(new MetricPage(selection), "&Plot");
+  addPage(new RooflinePage(selection), "&Roofline");
+  addPage(new BestPage(selection), "&Best per Problem");
   connect(&selection, &Selection::runChanged, this, [this, &selection] {
     setEmptyReason(
         selection.run()->results.empty()

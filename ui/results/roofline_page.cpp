@@ -40,23 +40,34 @@ std::vector<PlotSeries> roofLines(const RooflinePoints& found) {
 }  // namespace
 
 RooflinePage::RooflinePage(Selection& selection)
-    : RunPage(selection), plot_(new CurvePlot(selection, "Roofline plot")) {
+    : FilteredPage(selection), plot_(new CurvePlot(selection, "Roofline plot")) {
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(4, 4, 4, 4);
   layout->addWidget(plot_);
 }
 
 void RooflinePage::refresh() {
-  compute([](const std::vector<Run>& runs, std::size_t run) { return roofline_points(runs, run); },
-          [this](const RooflinePoints& found) {
-            PlotData frame;
-            frame.x = {"arithmetic intensity", "FLOP/B", PlotAxis::Scale::log};
-            frame.y = {"compute", "FLOP/s", PlotAxis::Scale::log};
-            frame.series = roofLines(found);
-            plot_->setCurves(found.points, std::move(frame), "both a rate in FLOP/s and a bandwidth",
-                             found.roofs.empty() ? "No roof is drawn: this run has no measured peak rates."
-                                                 : "The roofs are the measured peaks that bound some case.");
-          });
+  compute(
+      [filter = filter()](const std::vector<Run>& runs, std::size_t run) {
+        const FilteredRuns kept(runs, filter, run);
+        RooflinePoints found = roofline_points(kept.runs(), run);
+        found.points = kept.withWholePlaces(std::move(found.points));
+        return found;
+      },
+      [this](const RooflinePoints& found) {
+        PlotData frame;
+        frame.x = {"arithmetic intensity", "FLOP/B", PlotAxis::Scale::log};
+        frame.y = {"compute", "FLOP/s", PlotAxis::Scale::log};
+        frame.series = roofLines(found);
+        QStringList remarks{filterRemark()};
+        if (!found.points.curves.empty()) {
+          remarks << (found.roofs.empty()
+                          ? "No roof is drawn: no peak rates were measured with these results."
+                          : "The roofs are the measured peaks that bound some case.");
+        }
+        plot_->setCurves(found.points, std::move(frame), "both a rate in FLOP/s and a bandwidth",
+                         remarks.join(' '));
+      });
 }
 
 }  // namespace kscope

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "ui/common/run_page.hpp"
+#include "ui/results/filtered_page.hpp"
 
 namespace kscope {
 
 class CurvePlot;
 
 /// Rate against arithmetic intensity, under the roofs that were measured, if any were.
-class RooflinePage : public RunPage {
+class RooflinePage : public FilteredPage {
  public:
   explicit RooflinePage(Selection& selection);
 

@@ -50,13 +50,14 @@ void GridPage::showSelection() {
 }
 
 BestPage::BestPage(Selection& selection)
-    : RunPage(selection),
+    : FilteredPage(selection),
       keys_(new QMenu(this)),
       note_(new ElidedLabel(mutedColor)),
       table_(new TableView("Best kernels")) {
   table_->rows().showTitlesAsTyped();
+  table_->setTextElideMode(Qt::ElideMiddle);
   keys_->setObjectName("Kernel keys");
-  auto* choose = new QPushButton("&Kernels differ in");
+  auto* choose = new QPushButton("&Kernels differ in ");
   choose->setMenu(keys_);
   auto* tools = new QHBoxLayout;
   tools->addWidget(choose);
@@ -108,18 +109,25 @@ void BestPage::rank() {
     keys.parameters.push_back(key);
     names << oneLine(key);
   }
-  note_->setText(
-      names.isEmpty()
-          ? "nothing yet, so each case is a problem of its own. Choose what tells rival kernels apart."
-          : names.join(", "));
-  compute([keys](const std::vector<Run>& runs, std::size_t run) { return best_kernels(runs[run], keys); },
-          [this](BestKernels best) {
-            results_ = std::move(best.results);
-            table_->setTable(std::move(best.table));
-            for (int column = 0; column < 2; ++column)
-              table_->setColumnWidth(column, std::min(table_->columnWidth(column), width() * 3 / 10));
-            showSelection();
-          });
+  note_->setLine(
+      (names.isEmpty()
+           ? "nothing yet, so each case is a problem of its own. Choose what tells rival kernels apart."
+           : names.join(", ") + ".") +
+      " " + filterRemark());
+  compute(
+      [keys, filter = filter()](const std::vector<Run>& runs, std::size_t run) {
+        const FilteredRuns kept(runs, filter, run);
+        BestKernels best = best_kernels(kept.runs()[run], keys);
+        for (std::size_t& result : best.results) result = kept.placeOf(run, result);
+        return best;
+      },
+      [this](BestKernels best) {
+        results_ = std::move(best.results);
+        table_->setTable(std::move(best.table));
+        for (int column = 0; column < 2; ++column)
+          table_->setColumnWidth(column, std::min(table_->columnWidth(column), width() * 38 / 100));
+        showSelection();
+      });
 }
 
 void BestPage::showSelection() {

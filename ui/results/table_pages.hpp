@@ -1,13 +1,14 @@
 #pragma once
 
 #include "kscope/analysis/result_metrics.hpp"
-#include "ui/common/run_page.hpp"
+#include "ui/results/filtered_page.hpp"
 
 class QLabel;
 class QMenu;
 
 namespace kscope {
 
+class ElidedLabel;
 class TableView;
 
 /// Every result, with all its parameters and metrics.
@@ -28,7 +29,7 @@ class GridPage : public RunPage {
 };
 
 /// The best correct kernel of each problem. The user may say what tells kernels apart.
-class BestPage : public RunPage {
+class BestPage : public FilteredPage {
  public:
   explicit BestPage(Selection& selection);
 
@@ -40,7 +41,7 @@ class BestPage : public RunPage {
   void showSelection();
 
   QMenu* keys_;  // The name, then each of `parameters_`.
-  QLabel* note_;
+  ElidedLabel* note_;
   TableView* table_;
   std::vector<std::string> parameters_;
   std::vector<std::size_t> results_;  // Of each row.

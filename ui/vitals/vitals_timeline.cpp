@@ -71,7 +71,7 @@ std::vector<PlotData> timelinePlots(const Run& run) {
     plot.x.unit = "ns";
     plot.wholeX = whole;
     plot.spans = spans;
-    plot.leftMargin = 15;
+    plot.leftMargin = 18;
   }
   return plots;
 }
