@@ -206,4 +206,18 @@ TimerDifference compare_timers(const Run& base, const Run& now, Clock clock) {
   return difference;
 }
 
+Run run_as_compared(const Run& now, const TimerDifference& difference) {
+  Run run;
+  run.vitals = now.vitals;
+  run.results = now.results;
+  run.scopes = now.scopes;
+  const auto time = difference.clock == Clock::device ? &Scope::device : &Scope::host;
+  for (const ScopeId id : run.scopes.ids()) (run.scopes[id].*time).reset();
+  for (const ScopeDifference& one : difference.scopes) {
+    if (one.new_scope && one.new_ns)
+      run.scopes[*one.new_scope].*time = ScopeTime{std::chrono::nanoseconds(std::llround(*one.new_ns))};
+  }
+  return run;
+}
+
 }  // namespace kscope

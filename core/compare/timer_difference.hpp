@@ -33,4 +33,8 @@ struct TimerDifference {
 /// Scopes match by their paths. With no clock given it is the device's if both runs have device time.
 [[nodiscard]] TimerDifference compare_timers(const Run& base, const Run& now, Clock clock = Clock::unknown);
 
+/// The new run's scopes and cases, with each total on the compared clock as `new_ns` has it: per step or per
+/// call. Its other times mean nothing.
+[[nodiscard]] Run run_as_compared(const Run& now, const TimerDifference& difference);
+
 }  // namespace kscope

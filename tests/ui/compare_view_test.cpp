@@ -7,7 +7,9 @@
 #include <QTextBrowser>
 
 #include "sample_runs.hpp"
+#include "ui/compare/difference_model.hpp"
 #include "ui/compare/source_sides.hpp"
+#include "ui/flame/flame_graph.hpp"
 #include "ui/graph/graph_canvas.hpp"
 #include "window_driver.hpp"
 
@@ -85,8 +87,24 @@ class CompareViewTest : public QObject {
     QCOMPARE(QApplication::clipboard()->text(), "kernelscope run '<b>x</b>'");
   }
 
+  void theFlameGraphIsPerStepAsTheTreeIs() {
+    const auto trace = [](const char* id, std::int64_t steps) {
+      Run run{.id = id, .vitals = {{"Trace", "steps", static_cast<double>(steps)}}};
+      const std::chrono::microseconds step(10);
+      run.scopes.add({"set up", {}, ScopeKind::scope, 1, ScopeTime{step, step}});
+      run.scopes.add({"step", {}, ScopeKind::scope, steps, ScopeTime{steps * step, steps * step}});
+      return run;
+    };
+    WindowDriver user;
+    begin(user, {trace("short", 2), trace("long", 8)});
+    const auto& flame = user.find<FlameGraph>("Flame graph of changes");
+    QCOMPARE(columnTexts(*user.find<RowView>("Timer differences").model(), DifferenceModel::New),
+             QStringList(2, "10.0 µs"));
+    QVERIFY(flame.frameRect(ScopeId{0}).width() > 50);
+    QVERIFY(std::abs(flame.frameRect(ScopeId{0}).width() - flame.frameRect(ScopeId{1}).width()) <= 1);
+  }
+
   void timersAndTheGraphShowWhichNodeChanged() {
-    constexpr int selfDelta = 4;
     Run now = sampleRun(1);
     now.id = "later";
     *now.timestamp += std::chrono::minutes(1);
@@ -98,7 +116,8 @@ class CompareViewTest : public QObject {
     begin(user, {sampleRun(1), now});
     user.find<QTabWidget>("Compared parts").setCurrentIndex(1);
     QVERIFY(heading(user).startsWith("Host time +1.00 µs"));
-    QCOMPARE(columnTexts(*tree.model(), selfDelta, rowWith(tree, "mlp")).first(), "+1.00 µs");
+    QCOMPARE(columnTexts(*tree.model(), DifferenceModel::SelfDelta, rowWith(tree, "mlp")).first(),
+             "+1.00 µs");
     clickRow(tree, "gelu");
     QCOMPARE(user.selection().focus().scope, std::optional(mlp::gelu));
 

@@ -86,7 +86,9 @@ struct CompareView::Outcome {
     if (bothHave(Clock::host) || bothHave(Clock::device)) {
       timers = std::make_shared<const DifferenceTree>(
           compare_timers(base, now, bothClocks ? clock : Clock::unknown));
-      index = std::make_shared<const ScopeIndex>(std::shared_ptr<const Run>(runs, &now));
+      newRun = std::shared_ptr<const Run>(runs, &now);
+      index = std::make_shared<const ScopeIndex>(
+          std::make_shared<const Run>(run_as_compared(now, timers->difference)));
     }
     vitals = differing_vitals(base, now);
     differences = run_differences(base, now);
@@ -97,6 +99,7 @@ struct CompareView::Outcome {
   Table caseTable;
   bool bothClocks = false;
   std::shared_ptr<const DifferenceTree> timers = std::make_shared<const DifferenceTree>();
+  std::shared_ptr<const Run> newRun;
   std::shared_ptr<const ScopeIndex> index;
   Table vitals;
   std::vector<std::string> differences;
@@ -244,7 +247,7 @@ void CompareView::take(std::shared_ptr<const Outcome> outcome) {
   tabs_->setCurrentIndex(keep ? *chosenTab_
                               : static_cast<int>(std::ranges::find(filled, true) - filled.begin()));
   showCases();
-  timers_->setTree(shown_->timers, shown_->index);
+  timers_->setTree(shown_->timers, shown_->newRun, shown_->index);
   vitals_->setTable(shown_->vitals);
   showHeading();
 }

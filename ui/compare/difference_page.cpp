@@ -51,7 +51,7 @@ DifferencePage::DifferencePage(Selection& selection)
 
   auto* legend = new ElidedLabel(mutedColor);
   legend->setLine(
-      "Width is time in the new run. Red is slower or added and blue is faster, in full from 50 %.");
+      "Width is the time under New. Red is slower or added and blue is faster, in full from 50 %.");
   legend->setContentsMargins(4, 0, 0, 0);
   QWidget* panel = flamePanel(flame_);
   static_cast<QBoxLayout*>(panel->layout())->insertWidget(0, legend);
@@ -68,10 +68,11 @@ DifferencePage::DifferencePage(Selection& selection)
   connect(&selection, &Selection::changed, this, &DifferencePage::showSelection);
 }
 
-void DifferencePage::setTree(std::shared_ptr<const DifferenceTree> tree,
+void DifferencePage::setTree(std::shared_ptr<const DifferenceTree> tree, std::shared_ptr<const Run> newRun,
                              std::shared_ptr<const ScopeIndex> index) {
   constexpr int levelsAtFirst = 8;
   clock_ = tree->difference.clock;
+  newRun_ = std::move(newRun);
   index_ = std::move(index);
   model_->setTree(std::move(tree));
   flame_->setScopes(nullptr, {}, clock_);
@@ -84,7 +85,7 @@ void DifferencePage::setTree(std::shared_ptr<const DifferenceTree> tree,
   rows_->scrollToTop();
 }
 
-bool DifferencePage::isCurrent() const { return index_ && &index_->run() == selection_.run().get(); }
+bool DifferencePage::isCurrent() const { return index_ && newRun_ == selection_.run(); }
 
 QColor DifferencePage::frameColor(ScopeId scope) const {
   const QModelIndex row = model_->indexOf(scope);
@@ -98,7 +99,7 @@ QString DifferencePage::frameTip(ScopeId scope) const {
   QString name = oneLine(index_->label(scope));
   if (!row.isValid()) return name;
   const auto cell = [&](int section) { return row.siblingAtColumn(section).data().toString(); };
-  QStringList parts{cell(DifferenceModel::Judged), cell(DifferenceModel::Change),
+  QStringList parts{cell(DifferenceModel::New), cell(DifferenceModel::Judged), cell(DifferenceModel::Change),
                     cell(DifferenceModel::Delta)};
   parts.removeAll("");
   return name + ": " + parts.join(", ");

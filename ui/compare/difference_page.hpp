@@ -16,8 +16,9 @@ class DifferencePage : public QSplitter {
  public:
   explicit DifferencePage(Selection& selection);
 
-  /// `index` is of the new run.
-  void setTree(std::shared_ptr<const DifferenceTree> tree, std::shared_ptr<const ScopeIndex> index);
+  /// `index` is of the new run as it was compared, so that the flame graph has the tree's figures.
+  void setTree(std::shared_ptr<const DifferenceTree> tree, std::shared_ptr<const Run> newRun,
+               std::shared_ptr<const ScopeIndex> index);
 
  private:
   [[nodiscard]] bool isCurrent() const;
@@ -29,6 +30,7 @@ class DifferencePage : public QSplitter {
   DifferenceModel* model_;
   RowView* rows_;
   FlameGraph* flame_;
+  std::shared_ptr<const Run> newRun_;
   std::shared_ptr<const ScopeIndex> index_;
   Clock clock_ = Clock::host;
 };
