@@ -6,6 +6,7 @@ target_sources(kscope_core PRIVATE
   comparison_tables.cpp
   metric.cpp
   paired_test.cpp
+  regression_finding.cpp
   robust.cpp
   steps.cpp
   timeline.cpp

@@ -7,8 +7,11 @@
 #include <QTabWidget>
 #include <QTextBrowser>
 
+#include "kscope/analysis/brief_labels.hpp"
+#include "kscope/analysis/facts.hpp"
 #include "kscope/analysis/findings.hpp"
 #include "kscope/analysis/result_curves.hpp"
+#include "kscope/ir/graph_reader.hpp"
 #include "kscope/store/report.hpp"
 #include "kscope/store/store.hpp"
 #include "kscope/vitals/gpu_time.hpp"
@@ -148,6 +151,109 @@ class AnswersTest : public QObject {
     openOn(user, {contest()}, "results");
     retype(childOf<QLineEdit>(user.find<ResultsView>()), filter);
     QCOMPARE(columnTexts(*user.find<RowView>("Results").model(), 1), sizes);
+  }
+
+  void theFilterNarrowsEveryPageWhosePointsStillSelectTheirResults() {
+    WindowDriver user;
+    openOn(user, {contest()}, "results");
+    auto& search = childOf<QLineEdit>(user.find<ResultsView>());
+    retype(search, "tall");
+    for (int page = 0; const char* name : {"Results plot", "Roofline plot"}) {
+      turnTo(user, page++);
+      auto& plot = user.find<Plot>(name);
+      plot.redraw();
+      QCOMPARE(plot.plotted().series.size(), 1U);
+      const PlotPoint point = plot.plotted().series[0].points.at(page == 1 ? 0 : 1);
+      user.selection().selectResult(0, 0);
+      QTest::mouseClick(plot.surface(), Qt::LeftButton, {}, plot.placeOf(point));
+      QVERIFY(user.selection().focus().result == 1U);
+    }
+    turnTo(user, 2);
+    auto& best = user.find<RowView>("Best kernels");
+    QCOMPARE(columnTexts(*best.model(), 1), QStringList({"tall", "tall"}));
+    clickRow(best, "m=1024");
+    QVERIFY(user.selection().focus().result == 3U);
+    retype(search, "absent");
+    turnTo(user, 0);
+    QVERIFY(!user.find<Plot>("Results plot").isVisible());
+  }
+
+  void manySweepsKeepAsManyParametersAsCanBeToldApart() {
+    Run run;
+    for (const char* provider : {"eager", "fused", "tuned"}) {
+      for (const char* pass : {"forward", "backward", "both", "inference"}) {
+        for (const char* seed : {"1", "2"})
+          run.results.push_back({.id = {"loss",
+                                        {{"kernel_provider", provider},
+                                         {"kernel_operation_mode", pass},
+                                         {"seed", seed},
+                                         {"model", "small"}}},
+                                 .time_ns = 5});
+      }
+    }
+    const auto curves = result_curves({&run, 1}, 0, ResultMetric::time(), "model", {}).curves;
+    QCOMPARE(curves.size(), 12U);
+    QCOMPARE(curves[5].name, "fused backward");
+  }
+
+  void briefLabelsKeepWhatTellsCasesApart() {
+    const auto conv = [](const std::string& tile, const char* side) {
+      return Case{"lib_conv_" + tile + "_nhwc_align8", {{"h", side}, {"w", side}, {"cta", tile}, {"n", "1"}}};
+    };
+    const std::vector cases{conv("64x64", "7"), conv("64x64", "14"), conv("32x64", "7")};
+    QCOMPARE(brief_labels(cases, 80)[0], cases[0].label());
+    QCOMPARE(brief_labels(cases, 40)[1], "lib_conv_64x64_nhwc_align8 h=14");
+    QCOMPARE(brief_labels(cases, 20)[1], "…64x64… h=14");
+    const std::vector<std::string> sameWords{"gemm_a_b_x", "gemm_b_a_x", "gemm_a_b_y"};
+    QCOMPARE(brief_names(sameWords, 4), std::vector<std::string>({"gemm_a_b_x", "gemm_b_a_x", "…y"}));
+  }
+
+  void detailsListCrowdingParametersAndGiveAFusedNodeItsOwnTitle() {
+    Run run = contest();
+    run.results[1].id.parameters.push_back({"layout", std::string(80, 'n')});
+    const auto crowded = facts_of(run, {.result = 1});
+    QCOMPARE(crowded.front().title, "tall");
+    QVERIFY(crowded.back().fields == run.results[1].id.parameters);
+
+    const GraphId graph = run.graphs.add(read_graph("graph(%x : Float(8)):\n"
+                                                    "  %y : Float(8) = prim::FusionGroup_0(%x)\n"
+                                                    "  return (%y)\n"
+                                                    "with prim::FusionGroup_0 = graph(%p : Float(8)):\n"
+                                                    "  %q : Float(8) = aten::exp(%p)\n"
+                                                    "  return (%q)\n")
+                                             .value());
+    const ScopeId group = run.scopes.add({.name = "both", .count = 1, .node = NodeRef{graph, NodeId{0}}});
+    const auto fused = facts_of(run, {0, {}, group, graph, NodeId{1}});
+    QCOMPARE(fused.at(0).title, "%q aten::exp");
+    QCOMPARE(fused.at(1).title, "Its group, both");
+    QCOMPARE(facts_of(run, {0, {}, group, graph, NodeId{0}}).at(0).title, "both");
+  }
+
+  void theSummaryTellsOfARegressionOnlyInTheRunsThatHaveIt() {
+    std::vector<Run> runs;
+    for (int i = 0; i < 24; ++i) {
+      Run& run = runs.emplace_back(sampleRun(i + 1));
+      run.results[0].time_ns = 9000 + i % 3;
+      run.results[1].time_ns = (i / 8 == 1 ? 3000 : 2000) + i % 3;
+    }
+    WindowDriver user;
+    openOn(user, runs, "summary");
+    auto& findings = user.find<QTextBrowser>("Findings");
+    const auto foundIn = [&](std::size_t run) {
+      user.selection().selectRun(run);
+      settle();
+      return findings.toPlainText().toStdString();
+    };
+    QCOMPARE(foundIn(7), "No findings.");
+    QCOMPARE(foundIn(16), "No findings.");
+    KSCOPE_CONTAINS(foundIn(8), "at this run");
+    KSCOPE_CONTAINS(foundIn(15),
+                    "copy n=64: its time stepped from 2.00 µs to 3.00 µs (+50.0 %) 7 runs before");
+    findings.setFocus();
+    QTest::keyClick(&findings, Qt::Key_Tab);
+    QTest::keyClick(&findings, Qt::Key_Return);
+    QVERIFY(user.window().view() == ViewKind::history);
+    QVERIFY(user.selection().focus().result == 1U);
   }
 
   void anIncorrectResultIsNeverTheBestNorPlotted() {

@@ -44,7 +44,8 @@ Result<std::shared_ptr<const HistoryAnalysis>> HistoryAnalysis::make(const Reque
 
     made.steps = ranked_steps(made.analyses);
     made.causes.resize(made.steps.size());
-    if (!made.partial && !request.stop.stop_requested()) made.causes = causes_of(made.timeline, made.steps);
+    if (request.withCauses && !made.partial && !request.stop.stop_requested())
+      made.causes = causes_of(made.timeline, made.steps);
     made.timeline.whole_run = {};  // It may hold every run of a large store.
     return std::make_shared<const HistoryAnalysis>(std::move(made));
   });

@@ -15,6 +15,7 @@ struct HistoryAnalysis {
     std::optional<Metric> metric;  ///< By default, the one that the command takes.
     std::optional<Case> only;      ///< For a quick first look at the times in a large store.
     std::stop_token stop;
+    bool withCauses = true;  ///< They need the runs beside each step.
   };
 
   /// Slow: for a worker thread.

@@ -1,7 +1,6 @@
 #include "ui/summary/findings_text.hpp"
 
 #include <QAbstractTextDocumentLayout>
-#include <QEvent>
 #include <QtMath>
 
 #include "ui/common/plain_text.hpp"
@@ -9,11 +8,7 @@
 
 namespace kscope {
 
-FindingsText::FindingsText() {
-  setObjectName("Findings");
-  setAccessibleName("Findings");
-  setOpenLinks(false);
-  document()->setDocumentMargin(6);
+FindingsText::FindingsText() : ThemedText("Findings") {
   connect(this, &QTextBrowser::anchorClicked, this,
           [this](const QUrl& link) { emit followed(findings_.at(link.path().toUInt()).evidence); });
   connect(document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
@@ -27,13 +22,8 @@ void FindingsText::setFindings(std::vector<Finding> findings) {
   typeset();
 }
 
-void FindingsText::changeEvent(QEvent* event) {
-  QTextBrowser::changeEvent(event);
-  if (event->type() == QEvent::PaletteChange) typeset();
-}
-
-void FindingsText::typeset() {
-  const QStringList places{"", "Results", "Timers", "Vitals"};
+QString FindingsText::html() const {
+  const QStringList places{"", "Results", "Timers", "Vitals", "History"};
   QString html;
   for (int number = 0; const Finding& one : findings_) {
     const QString& place = places.at(static_cast<int>(one.evidence.place));
@@ -42,11 +32,10 @@ void FindingsText::typeset() {
     html += QString(
                 "<tr><td style='padding: 2px 12px 2px 0; white-space: nowrap; color: %1'><b>%2</b></td>"
                 "<td style='padding: 2px 0'>%3%4</td></tr>")
-                .arg((one.alarming ? alarmColor() : palette().color(QPalette::Text)).name(),
-                     oneLine(one.title).toHtmlEscaped(), oneLine(one.text).toHtmlEscaped(),
-                     place.isEmpty() ? "" : "." + link);
+                .arg(inkName(one.alarming), oneLine(one.title).toHtmlEscaped(),
+                     oneLine(one.text).toHtmlEscaped(), place.isEmpty() ? "" : "." + link);
   }
-  setHtml(html.isEmpty() ? "No findings." : "<table cellspacing='0'>" + html + "</table>");
+  return html.isEmpty() ? "No findings." : "<table cellspacing='0'>" + html + "</table>";
 }
 
 }  // namespace kscope

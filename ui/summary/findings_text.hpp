@@ -1,13 +1,12 @@
 #pragma once
 
-#include <QTextBrowser>
-
 #include "kscope/analysis/findings.hpp"
+#include "ui/common/facts_text.hpp"
 
 namespace kscope {
 
 /// A run's findings, as tall as they need, each with a link to its evidence.
-class FindingsText : public QTextBrowser {
+class FindingsText : public ThemedText {
   Q_OBJECT
 
  public:
@@ -18,11 +17,8 @@ class FindingsText : public QTextBrowser {
  signals:
   void followed(const kscope::Evidence& evidence);
 
- protected:
-  void changeEvent(QEvent* event) override;
-
  private:
-  void typeset();
+  [[nodiscard]] QString html() const override;
 
   std::vector<Finding> findings_;
 };

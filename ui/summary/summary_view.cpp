@@ -5,9 +5,11 @@
 #include <QLabel>
 #include <QScrollArea>
 
+#include "kscope/compare/regression_finding.hpp"
 #include "kscope/store/report.hpp"
 #include "ui/common/plain_text.hpp"
 #include "ui/common/table_view.hpp"
+#include "ui/history/history_analysis.hpp"
 #include "ui/summary/findings_text.hpp"
 #include "ui/summary/headline_tiles.hpp"
 
@@ -59,8 +61,45 @@ SummaryView::SummaryView(Selection& selection)
   setBody(scroller);
 
   connect(findings_, &FindingsText::followed, this, &SummaryView::follow);
+  connect(&selection, &Selection::runsChanged, this, &SummaryView::forgetHistory);
   connect(&selection, &Selection::runChanged, this, &SummaryView::summarise);
   connect(&selection, &Selection::changed, this, &SummaryView::highlightSelection);
+}
+
+SummaryView::~SummaryView() { stop_.request_stop(); }
+
+void SummaryView::showEvent(QShowEvent* /*event*/) { readHistory(); }
+
+void SummaryView::forgetHistory() {
+  stop_.request_stop();
+  stop_ = {};
+  historyJob_.drop();
+  history_.reset();
+  historyStale_ = selection_.runs()->size() > 1;
+  if (isVisible()) readHistory();
+}
+
+void SummaryView::readHistory() {
+  if (!std::exchange(historyStale_, false)) return;
+  const HistoryAnalysis::Request request{
+      selection_.runs(), selection_.largeStore(), {}, {}, stop_.get_token(), false};
+  historyJob_.start(
+      this, [request] { return HistoryAnalysis::make(request); },
+      [this](const Result<std::shared_ptr<const HistoryAnalysis>>& made) {
+        if (!made) return;  // The History view says why.
+        history_ = made.value();
+        showFindings();
+      });
+}
+
+void SummaryView::showFindings() {
+  if (!ownFindings_) return;
+  std::vector<Finding> all = *ownFindings_;
+  if (const auto regression = history_ ? regression_finding(history_->timeline, history_->analyses,
+                                                            selection_.focus().run, *selection_.run())
+                                       : std::nullopt)
+    all.insert(std::ranges::find(all, false, &Finding::alarming), *regression);
+  findings_->setFindings(std::move(all));
 }
 
 void SummaryView::summarise() {
@@ -68,6 +107,7 @@ void SummaryView::summarise() {
   findings_->blockSignals(true);
   for (const auto& [table, evidence] : tables_) table->disconnect(this);
   tables_.clear();
+  ownFindings_.reset();
   const auto run = selection_.run();
   job_.start(
       this,
@@ -83,7 +123,8 @@ void SummaryView::summarise() {
                              : "");
         about_->setText(aboutRun(*run));
         tiles_->setHeadlines(content.headlines);
-        findings_->setFindings(std::move(content.findings));
+        ownFindings_ = std::move(content.findings);
+        showFindings();
         findings_->blockSignals(false);
         qDeleteAll(rankings_->findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
         for (Ranking& ranking : content.rankings) addRanking(std::move(ranking));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stop_token>
+
 #include "kscope/analysis/run_summary.hpp"
 #include "ui/common/background.hpp"
 #include "ui/common/pane.hpp"
@@ -10,6 +12,7 @@ namespace kscope {
 class FindingsText;
 class HeadlineTiles;
 class TableView;
+struct HistoryAnalysis;
 
 /// Where the selected run's time went, and what its reader should know.
 class SummaryView : public Pane {
@@ -17,10 +20,14 @@ class SummaryView : public Pane {
 
  public:
   explicit SummaryView(Selection& selection);
+  ~SummaryView() override;
 
  signals:
   /// The user wants the view that shows this. It is selected next.
   void evidenceWanted(const kscope::Evidence& evidence);
+
+ protected:
+  void showEvent(QShowEvent* event) override;
 
  private:
   struct Content {
@@ -30,6 +37,9 @@ class SummaryView : public Pane {
   };
 
   void summarise();
+  void forgetHistory();
+  void readHistory();
+  void showFindings();
   void addRanking(Ranking ranking);
   void select(const Evidence& evidence);
   void follow(const Evidence& evidence);
@@ -37,6 +47,11 @@ class SummaryView : public Pane {
 
   Selection& selection_;
   NewestJob job_;
+  NewestJob historyJob_;
+  std::stop_source stop_;
+  bool historyStale_ = false;
+  std::shared_ptr<const HistoryAnalysis> history_;   // Null until it is read.
+  std::optional<std::vector<Finding>> ownFindings_;  // Of the selected run alone, once they are known.
   QLabel* about_;
   HeadlineTiles* tiles_;
   FindingsText* findings_;

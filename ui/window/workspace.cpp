@@ -68,6 +68,7 @@ Workspace::Workspace(Selection& selection) {
   setView(view_);
   connect(summary, &SummaryView::evidenceWanted, this, [this, vitals](const Evidence& evidence) {
     using Place = Evidence::Place;
+    if (evidence.place == Place::history) return emit viewWanted(ViewKind::history);
     if (evidence.place != Place::vitals)
       return emit viewWanted(evidence.place == Place::timers ? ViewKind::timers : ViewKind::results);
     emit viewWanted(ViewKind::vitals);
