@@ -1,6 +1,8 @@
 #pragma once
 
 #include <QFutureWatcher>
+#include <QScopeGuard>
+#include <QThreadPool>
 #include <QtConcurrentRun>
 #include <memory>
 
@@ -19,6 +21,9 @@ void inBackground(QObject* context, Work work, Done done) {
     done(std::move(*watcher->result()));
   });
   watcher->setFuture(QtConcurrent::run([work = std::move(work)] {
+    // Qt paints with the same pool, and would freeze the window if long tasks filled it.
+    QThreadPool::globalInstance()->releaseThread();
+    const QScopeGuard counted([] { QThreadPool::globalInstance()->reserveThread(); });
     try {
       return std::make_shared<Outcome>(work());
     } catch (const std::exception& problem) {

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <QElapsedTimer>
-#include <QScopeGuard>
-#include <QThreadPool>
 #include <QTimer>
 #include <QWidget>
 
@@ -31,13 +29,7 @@ class TaskBar : public QWidget {
   template <class Work, class Done>
   void finish(Work work, Done done) {
     inBackground(
-        this,
-        [task = task_, work = std::move(work)] {
-          // Qt paints with the same pool, and would freeze the window if long tasks filled it.
-          QThreadPool::globalInstance()->releaseThread();
-          const QScopeGuard counted([] { QThreadPool::globalInstance()->reserveThread(); });
-          return work(*task);
-        },
+        this, [task = task_, work = std::move(work)] { return work(*task); },
         [this, task = task_, done = std::move(done)](auto outcome) {
           if (task != task_) return;
           drop();
