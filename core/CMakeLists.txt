@@ -49,17 +49,21 @@ add_library(kscope_core SHARED
   bench/child.cpp
   bench/compile.cpp
   bench/graph_case.cpp
+  bench/graph_choices.cpp
   bench/interleave.cpp
   bench/lower.cpp
   bench/operators.cpp
   bench/peaks.cpp
   bench/plan.cpp
   bench/plan_builder.cpp
+  bench/program.cpp
   bench/reference.cpp
   bench/rig.cpp
   bench/rigs.cpp
+  bench/row_reference.cpp
   bench/runner.cpp
   bench/sampling.cpp
+  bench/step.cpp
   bench/sweep.cpp
   bench/user_case.cpp
   bench/user_scopes.cpp
@@ -130,12 +134,13 @@ target_compile_definitions(kscope_core PRIVATE KSCOPE_VERSION="${PROJECT_VERSION
   KSCOPE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 kscope_precompile(kscope_core <fmt/format.h>)
 add_subdirectory(compare)
+add_subdirectory(lowering)
 foreach(format logs results table trace)
   add_subdirectory(import/${format})
 endforeach()
 
 # The built-in workloads' graphs become string literals.
-foreach(name copy gemm softmax mlp lstm_cell)
+foreach(name copy gemm softmax mlp lstm_cell reduce transpose layer_norm rms_norm attention spmm gpt_block llama_block)
   set(graph ${PROJECT_SOURCE_DIR}/resources/workloads/${name}.txt)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${graph})
   file(READ ${graph} text)

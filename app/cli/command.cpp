@@ -34,6 +34,14 @@ void declare(CLI::App& app, const Option& option) {
         ->group(option.group);
     return;
   }
+  if (!option.implied.empty()) {
+    app.add_flag(option.names + "{" + option.implied + "}")
+        ->description(option.help)
+        ->group(option.group)
+        ->take_all()
+        ->each([take_all](const std::string& value) { take_all({value}); });
+    return;
+  }
   CLI::Option* added = app.add_option(option.names, take_all, option.help);
   added->type_name(option.value)->group(option.group)->take_all();
   if (!dashed && option.times == Option::Times::many) added->expected(-1)->allow_extra_args();

@@ -18,6 +18,7 @@ struct Option {
   std::function<void(const std::string&)> take;  ///< Called for each value. It may throw Failure.
   Times times = Times::once;
   std::string group = "Options";
+  std::string implied;  ///< If set, the option may stand alone for this value, and any other follows an `=`.
 };
 
 struct Command {

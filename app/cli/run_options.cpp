@@ -9,6 +9,20 @@ using Options = std::vector<Option>;
 using Text = const std::string&;
 constexpr auto many = Option::Times::many;
 
+/// `--fuse on,off`. With `alone`, the option by itself means on.
+Option switch_option(std::string name, std::string help, std::vector<bool>& values, bool alone) {
+  const auto read = [](std::string_view word) -> Result<bool> {
+    if (word == "on" || word == "off") return word == "on";
+    return Error{"expected on or off, found '" + printable(word) + "'"};
+  };
+  return {.names = std::move(name),
+          .value = "on,off",
+          .help = std::move(help),
+          .take = [&values, read](Text text) { read_list(values, text, read); },
+          .times = many,
+          .implied = alone ? "on" : ""};
+}
+
 Options case_options(RunOptions& into) {
   RunRequest& request = into.request;
   return {
@@ -20,6 +34,18 @@ Options case_options(RunOptions& into) {
                    [](std::string_view name) { return parse_enum<DType>(name, "dtype"); });
        },
        many},
+      {"--layout", "LIST", "strided, csr; with csr a matrix input of each product is sparse",
+       [&](Text text) {
+         read_list(request.layouts, text,
+                   [](std::string_view name) { return parse_enum<Layout>(name, "layout"); });
+       },
+       many},
+      {"--density", "LIST", "The share of a sparse matrix that is not zero; by default 0.01",
+       [&](Text text) { into.settings.push_back("density=" + text); }},
+      switch_option("--requires-grad", "Also time the backward pass; or --requires-grad=on,off",
+                    request.requires_grad, true),
+      switch_option("--fuse", "Join chains of elementwise operators; by default off", request.fuse, false),
+      switch_option("--tf32", "Let f32 products use TF32 on CUDA; or --tf32=on,off", request.tf32, true),
       words_option("--set", "NAME=VALUES", "A size or axis: m=256,512 or n=1024:8192:x2 or k=0:100:10",
                    into.settings),
       {"--filter", "TEXT", "Only the workloads and benchmarks whose name contains TEXT",
@@ -60,7 +86,7 @@ Options output_options(RunOptions& into) {
       {"--append", "", "Add to the --output file instead of replacing it",
        [&](Text /*none*/) { into.write_mode = WriteMode::append; }},
       format_option(into.format),
-      {"--save", "DIR", "Write a graph's outputs to DIR/outputs/<i>.npy",
+      {"--save", "DIR", "Write a graph's outputs to DIR/outputs/<i>.npy, and gradients to DIR/grads",
        [&](Text text) { into.request.save = text; }},
       {"--progress", "STYLE", "auto (a status line on a terminal), lines or off",
        [&](Text text) { into.progress = parse_enum<Progress>(text, "style").value(); }},

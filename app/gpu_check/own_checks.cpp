@@ -64,6 +64,21 @@ void check_kernels(Checker& checker) {
                                       .modes = checker.on_gpu() ? all_modes(checker) : std::vector{Mode::hot},
                                       .method = {.budget = 2ms, .roofline = RooflineUse::off}}),
                          "every kernel against its reference");
+  constexpr Method brief{.budget = 2ms, .roofline = RooflineUse::off};
+  checker.require_all_ok(checker.run({.workloads = check_graph_files(),
+                                      .dtypes = {DType::f32, DType::bf16},
+                                      .method = brief,
+                                      .requires_grad = {false, true},
+                                      .fuse = {true}}),
+                         "fusion and gradients against their reference");
+  if (!checker.on_gpu()) return;
+  checker.require_all_ok(checker.run({.workloads = {"spmm"},
+                                      .dtypes = {DType::f32, DType::f16, DType::bf16, DType::f64},
+                                      .modes = all_modes(checker),
+                                      .settings = {{"m", "1025"}, {"n", "33"}, {"k", "2048"}},
+                                      .method = brief}),
+                         "sparse products against their reference");
+  checker.require_all_ok(checker.run({.workloads = {"mlp"}, .method = brief, .tf32 = {true}}), "TF32");
 }
 
 void check_known_lengths(Checker& checker) {
@@ -120,7 +135,10 @@ void check_faults(Checker& checker) {
 void check_rates(Checker& checker) {
   const Run suite =
       checker.run({.dtypes = {DType::f32, DType::bf16}, .method = {.roofline = RooflineUse::measure}});
-  checker.require_all_ok(suite, "the default suite");
+  Run possible = suite;
+  std::erase_if(possible.results,
+                [&](const CaseResult& one) { return !checker.on_gpu() && one.status == Status::skipped; });
+  checker.require_all_ok(possible, "the default suite");
   for (const std::string& warning : suite.warnings)
     checker.add(checker.on_gpu() ? Finding::fail : Finding::note, "the default suite", warning);
   if (!checker.on_gpu()) return;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "kscope/base/fields.hpp"
+#include "kscope/tensor/tensor_options.hpp"
 
 namespace kscope {
 
@@ -15,6 +16,7 @@ struct Builtin {
   std::string_view graph;
   Fields cpu_sizes;  ///< The defaults, which suit the kind of device.
   Fields gpu_sizes;
+  Layout layout = Layout::strided;
 };
 
 /// Together they are the default suite.

@@ -17,6 +17,12 @@ std::int64_t whole_argument(double number, std::string_view name) {
 
 }  // namespace
 
+std::size_t dimension_index(std::int64_t given, const Shape& shape) {
+  const auto rank = std::max<std::int64_t>(std::ssize(shape), 1);
+  if (given < -rank || given >= rank) fail("a tensor of {} has no dimension {}", format_shape(shape), given);
+  return static_cast<std::size_t>(given < 0 ? given + rank : given);
+}
+
 Operand Operand::literal(std::string_view text) {
   if (text == "None") return {};
   if (text == "True" || text == "False") return {text == "True" ? 1.0 : 0.0};
@@ -84,10 +90,26 @@ std::vector<std::int64_t> Call::integers(std::string_view name) {
 
 std::size_t Call::dimension(std::string_view name, const View& of, std::optional<double> otherwise) {
   const std::int64_t given = integer(name, otherwise);
-  const auto rank = std::ssize(of.shape);
-  if (given < -rank || given >= rank)
-    fail("a tensor of {} has no dimension {}", format_shape(of.shape), given);
-  return static_cast<std::size_t>(given < 0 ? given + rank : given);
+  if (of.rank() == 0) fail("a tensor of [] has no dimension {}", given);
+  return dimension_index(given, of.shape);
+}
+
+Dimensions Call::dimensions(std::string_view name, const View& of) {
+  const Operand given = any(name);
+  const auto* list = std::get_if<Operand::List>(&given.content);
+  Dimensions all;
+  for (const Operand& item : list != nullptr ? *list : Operand::List(given.none() ? 0 : 1, given)) {
+    const double* number = std::get_if<double>(&item.content);
+    if (number == nullptr) fail("'{}' must be a number or a list of numbers", name);
+    all.push_back(dimension_index(whole_argument(*number, name), of.shape));
+    if (std::ranges::count(all, all.back()) > 1) fail("'{}' has the dimension {} twice", name, all.back());
+  }
+  return all;
+}
+
+std::size_t Call::unnamed_left() const {
+  return static_cast<std::size_t>(
+      std::ranges::count(arguments_, "", &decltype(arguments_)::value_type::first));
 }
 
 Operand::List Call::rest() {

@@ -12,9 +12,14 @@ struct Operand {
   using List = std::vector<Operand>;
   std::variant<std::monostate, View, double, std::string, List> content;
 
+  [[nodiscard]] bool none() const { return content.index() == 0; }
+
   /// From `4`, `{0.5}`, `True`, `None` or `'tanh'`.
   [[nodiscard]] static Operand literal(std::string_view text);
 };
+
+/// Counts a dimension from the front. A tensor of no dimensions takes 0 and -1, as in PyTorch.
+[[nodiscard]] std::size_t dimension_index(std::int64_t given, const Shape& shape);
 
 /// A node's arguments, which an operator takes in the order of its signature. Each is found by its name,
 /// else it is the next without one. A missing or mistyped argument throws Failure.
@@ -36,6 +41,13 @@ class Call {
 
   /// A dimension of `of`, which may be counted from the end.
   std::size_t dimension(std::string_view name, const View& of, std::optional<double> otherwise = {});
+
+  /// One dimension or a list of them; none for None.
+  Dimensions dimensions(std::string_view name, const View& of);
+
+  /// The arguments that have not been taken.
+  [[nodiscard]] std::size_t left() const { return arguments_.size(); }
+  [[nodiscard]] std::size_t unnamed_left() const;
 
   /// All that have not been taken.
   Operand::List rest();

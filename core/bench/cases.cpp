@@ -11,15 +11,17 @@ namespace {
 
 Plan plan_of_case(const PlannedCase& planned) {
   const auto& workload = std::get<GraphWorkload>(*planned.workload);
-  auto plan = lower(workload.graph, planned.id.parameters, planned.dtype);
+  auto plan = lower(workload.graph, planned.id.parameters, planned.dtype, planned.options);
   if (plan) return std::move(plan).value();
   Error error = plan.error();
+  if (!error.file.empty()) throw Failure(error);
   error.file = workload.file;
   throw Failure(workload.builtin == nullptr ? error : Error{error.message, planned.id.label()});
 }
 
 void check_graph_case(const RunRequest& request, const PlannedCase& planned, Rigs& rigs) {
   const Plan plan = plan_of_case(planned);
+  if (obstacle_to(plan, planned.options)) return;
   const double free = rigs[planned.device].backend().info().memory_bytes;
   if (plan.bytes() > free) {
     fail("{}: its tensors need {}, and {} has {} free", printable(planned.id.label()),
@@ -65,6 +67,8 @@ Run run_case(const RunRequest& request, const PlannedCase& planned, Rigs& rigs) 
                     std::get<CompiledFile>(*planned.workload).kernels, outcome);
     } else {
       const Plan plan = plan_of_case(planned);
+      if (const auto obstacle = obstacle_to(plan, planned.options))
+        return unmeasured_case(planned.id, Status::skipped, *obstacle);
       run_graph_case(rig, plan, planned.mode, plan_inputs(plan, request.inputs), request.save, outcome);
     }
     rig.backend().synchronize();

@@ -1,22 +1,25 @@
 #include "kscope/bench/graph_case.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <set>
 
 #include "kscope/base/fail.hpp"
 #include "kscope/bench/verify.hpp"
+#include "kscope/lowering/buffer_reuse.hpp"
+#include "kscope/lowering/input_values.hpp"
 #include "kscope/model/scope_builders.hpp"
 #include "kscope/tensor/npy.hpp"
 
 namespace kscope {
 namespace {
 
-Path numbered_npy(const Path& folder, std::size_t index) { return folder / fmt::format("{}.npy", index); }
-
 /// The kernels of one node.
 struct NodeWork {
   std::vector<Launch> launches;
   std::vector<Cost> costs;
+  std::set<DType> product_dtypes;
   std::vector<double> calls_ns;
 
   void operator()(Stream stream) const {
@@ -45,9 +48,27 @@ std::vector<double> time_nodes(Stopwatch& watch, std::size_t passes, GraphWork& 
   return totals;
 }
 
+/// Holds the scope against the peak of the dtype that its products have. With several there is no one peak.
+void add_costs(const NodeWork& work, ScopeId scope, Outcome& outcome) {
+  std::ranges::copy(work.costs, std::back_inserter(outcome.costs[scope]));
+  outcome.product_dtypes[scope].insert(work.product_dtypes.begin(), work.product_dtypes.end());
+}
+
+/// A scope whose calls are the sums of some nodes' calls.
+Scope pass_scope(const std::string& name, Clock clock, const Plan& plan, const GraphWork& nodes,
+                 bool backward) {
+  std::vector<double> totals(nodes.begin()->second.calls_ns.size());
+  for (const auto& [id, node] : nodes) {
+    if (plan.forward_of.contains(id) == backward)
+      std::ranges::transform(totals, node.calls_ns, totals.begin(), std::plus());
+  }
+  return sampled_scope(name, clock, std::move(totals));
+}
+
 void add_node_timers(Rig& rig, const Plan& plan, Mode mode, const Launch& whole, GraphWork& nodes,
                      Outcome& outcome) {
   CaseResult& result = outcome.result();
+  Scopes& scopes = outcome.run.scopes;
   Scope root = scope_of_samples(result);
   if (nodes.size() == 1) {
     nodes.begin()->second.calls_ns = root.samples_ns;
@@ -57,9 +78,18 @@ void add_node_timers(Rig& rig, const Plan& plan, Mode mode, const Launch& whole,
     root.measures.push_back({"timed", "node by node, in passes of its own"});
   }
   const std::int64_t calls = root.count;
-  result.scope = outcome.run.scopes.add(std::move(root));
+  result.scope = scopes.add(std::move(root));
 
+  std::map<bool, ScopeId> passes;  // By whether it is the backward one.
   for (const NodeId id : plan.operators) {
+    const bool backward = plan.forward_of.contains(id);
+    if (!passes.contains(backward)) {
+      passes[backward] =
+          plan.forward_of.empty()
+              ? *result.scope
+              : add_child(scopes, *result.scope,
+                          pass_scope(backward ? "backward" : "forward", result.clock, plan, nodes, backward));
+    }
     const auto node = nodes.find(id);
     const bool view = node == nodes.end();
     Scope scope = view ? Scope{.name = plan.graph.label(id), .count = calls}
@@ -68,36 +98,52 @@ void add_node_timers(Rig& rig, const Plan& plan, Mode mode, const Launch& whole,
     scope.measures = view ? Measures{{measure::view, "moves no data"}}
                           : kernel_measures(rig.backend().inspect(std::cref(node->second)));
     if (!view && nodes.size() == 1) std::ranges::copy(scope.measures, std::back_inserter(result.measures));
-    const ScopeId added = add_child(outcome.run.scopes, *result.scope, std::move(scope));
+    if (backward) scope.measures.push_back({"forward node", plan.forward_of.at(id)});
+    const ScopeId added = add_child(scopes, passes[backward], std::move(scope));
     if (view) continue;
-    outcome.costs[added] = node->second.costs;
-    std::ranges::copy(node->second.costs, std::back_inserter(outcome.costs[*result.scope]));
+    for (const ScopeId holder : std::set{added, passes[backward], *result.scope})
+      add_costs(node->second, holder, outcome);
   }
-  // The root is the sum of its nodes: what is left is their rounding to whole nanoseconds.
-  Scope& sum = outcome.run.scopes[*result.scope];
-  (sum.device ? sum.device : sum.host)->self = {};
+  // These are the sums of their nodes: what is left is the rounding to whole nanoseconds.
+  const auto clear_self = [&](ScopeId id) {
+    (scopes[id].device ? scopes[id].device : scopes[id].host)->self = {};
+  };
+  clear_self(*result.scope);
+  for (const auto& [backward, id] : passes) clear_self(id);
+}
+
+void save_results(const Plan& plan, const Buffers& buffers, const Path& folder) {
+  const auto save = [&](const char* kind, std::size_t number, const View& view) {
+    make_folders(folder / kind).check();
+    write_npy(numbered_npy(folder / kind, number), gather(view, buffers)).check();
+  };
+  for (std::size_t i = 0; i < plan.outputs.size(); ++i) save("outputs", i, plan.outputs[i]);
+  for (const auto& [input, gradient] : plan.gradients) save("grads", input, gradient);
+}
+
+/// NaN agrees with a reference that is NaN too, which proves little.
+void warn_of_nan(const Plan& plan, const Buffers& buffers, Outcome& outcome) {
+  constexpr std::int64_t looks = 1000;
+  for (std::size_t i = 0; const View& output : plan.outputs) {
+    const Tensor values = buffers[output.buffer].cpu();
+    bool found = false;
+    for (std::int64_t at = 0; at < output.size(); at += 1 + output.size() / looks)
+      found = found || std::isnan(values.at(output.locate(at)));
+    if (found) {
+      outcome.run.warnings.push_back(
+          fmt::format("{}: output {} holds NaN, as its reference does, so those elements are not checked; "
+                      "--inputs can give values that suit the graph",
+                      outcome.result().id.label(), i));
+    }
+    ++i;
+  }
 }
 
 }  // namespace
 
 std::vector<Tensor> plan_inputs(const Plan& plan, const std::optional<Path>& folder) {
   std::vector<Tensor> inputs;
-  for (const Plan::Input& input : plan.inputs) {
-    const Shape& shape = plan.buffers[input.buffer];
-    if (!folder) {
-      inputs.push_back(Tensor::random(shape, plan.dtype, inputs.size() + 1, input.scale));
-      continue;
-    }
-    const Path file = numbered_npy(*folder, inputs.size());
-    const Tensor read = read_npy(file).value();
-    if (read.shape() != shape) {
-      const Value& value = plan.graph.values[plan.graph.blocks[Graph::main].inputs[inputs.size()]];
-      throw Failure({fmt::format("its shape is {}, but the input %{} needs {}", format_shape(read.shape()),
-                                 value.name, format_shape(shape)),
-                     file});
-    }
-    inputs.push_back(read.converted(plan.dtype));
-  }
+  while (inputs.size() < plan.inputs.size()) inputs.push_back(dense_input(plan, inputs.size(), folder));
   if (folder && std::filesystem::exists(numbered_npy(*folder, inputs.size()))) {
     throw Failure(
         {fmt::format("the graph has only {} inputs", inputs.size()), numbered_npy(*folder, inputs.size())});
@@ -111,32 +157,30 @@ void run_graph_case(Rig& rig, const Plan& plan, Mode mode, std::span<const Tenso
   outcome.run.warnings = plan.warnings;
   outcome.result().graph = outcome.run.graphs.add(plan.graph);
   outcome.run.graphs[*outcome.result().graph].name = outcome.result().id.label();
+  outcome.tf32 = plan.tf32;
 
-  Buffers buffers;
-  for (const Shape& shape : plan.buffers)
-    buffers.add(Tensor(shape, dtype(plan.dtype).device(backend.device()), backend));
-  for (std::size_t i = 0; i < inputs.size(); ++i) buffers[plan.inputs[i].buffer].assign(inputs[i]);
+  const Buffers buffers = allocate_buffers(plan, inputs, backend);
   GraphWork nodes;
-  for (const Step& step : plan.steps) {
-    buffers[step.output].poison();
-    nodes[step.node].launches.push_back(backend.prepare(step, buffers));
-    nodes[step.node].costs.push_back(cost_of(step, plan.dtype));
-  }
+  const CheckOutcome checked = verify(plan, inputs, buffers, [&](const Step& step) {
+    NodeWork& node = nodes[step.node];
+    node.costs.push_back(cost_of(step, plan));
+    if (std::holds_alternative<MatmulStep>(step.work) || std::holds_alternative<AttentionStep>(step.work))
+      node.product_dtypes.insert(plan.elements[step.output].dtype);
+    node.launches.emplace_back(backend.prepare(step, buffers))(backend.stream());
+    backend.synchronize();
+  });
+  if (save) save_results(plan, buffers, *save);
+  checked.apply_to(outcome.result());
+  if (outcome.result().status != Status::ok) return;
+  warn_of_nan(plan, buffers, outcome);
+
   const Launch whole = [&](Stream stream) {
     for (const auto& [id, node] : nodes) node(stream);
   };
-  whole(backend.stream());
-  backend.synchronize();
-
-  if (save) {
-    make_folders(*save / "outputs").check();
-    for (std::size_t i = 0; i < plan.outputs.size(); ++i)
-      write_npy(numbered_npy(*save / "outputs", i), gather(plan.outputs[i], buffers)).check();
-  }
-  verify(plan, inputs, buffers).apply_to(outcome.result());
-  if (outcome.result().status != Status::ok) return;
   rig.sample(whole, mode, outcome);
   add_node_timers(rig, plan, mode, whole, nodes, outcome);
+  outcome.result().measures.push_back({"peak memory", plan.bytes(), "B"});
+  outcome.run.vitals.push_back({"Peak memory", outcome.result().id.label(), plan.bytes(), "B"});
 }
 
 }  // namespace kscope

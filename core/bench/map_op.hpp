@@ -4,10 +4,9 @@
 #include <cstdint>
 #include <type_traits>
 
-// CUDA kernels include this too, as C++17.
 namespace kscope {
 
-/// What an elementwise kernel computes. Those from `add` on take two operands.
+/// What an elementwise kernel computes. A comparison gives 0 or 1.
 enum class MapOp : std::uint8_t {
   copy,
   neg,
@@ -21,11 +20,30 @@ enum class MapOp : std::uint8_t {
   add,
   sub,
   mul,
-  div
+  div,
+  pow,
+  maximum,
+  minimum,
+  less,
+  less_equal,
+  equal,
+  where,  ///< The second operand where the first is not 0, else the third.
+  sqrt,
+  rsqrt,
+  log,
+  sin,
+  cos,
+  abs,
+  erf,
+  floor,
+  round_f16,  ///< To the nearest value of that type.
+  round_bf16,
+  round_f32
 };
-inline constexpr MapOp last_map_op = MapOp::div;
+inline constexpr MapOp last_map_op = MapOp::round_f32;
 
-constexpr bool is_binary(MapOp op) { return op >= MapOp::add; }
+constexpr bool is_binary(MapOp op) { return op >= MapOp::add && op < MapOp::where; }
+constexpr std::size_t operand_count(MapOp op) { return op == MapOp::where ? 3 : is_binary(op) ? 2 : 1; }
 
 /// Calls `work` with the operator as a std::integral_constant.
 template <MapOp first = MapOp::copy, class Work>
@@ -35,6 +53,6 @@ void with_map_op(MapOp op, Work&& work) {
 }
 
 /// The most dimensions that an elementwise kernel walks, after neighbours have been merged.
-inline constexpr std::size_t most_map_dimensions = 6;
+inline constexpr std::size_t most_map_dimensions = 8;
 
 }  // namespace kscope

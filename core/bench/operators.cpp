@@ -1,107 +1,20 @@
+// The table of operators, with those that only pass numbers and lists around.
 #include "kscope/bench/operators.hpp"
 
-#include <algorithm>
+#include <cmath>
 
 #include "kscope/base/fail.hpp"
 
 namespace kscope {
 namespace {
 
-template <MapOp op>
-Operand lower_unary(Call& call, PlanBuilder& plan) {
-  return {plan.map(op, call.tensor("self"))};
+Operand lower_constant(Call& call, PlanBuilder& plan) {
+  Operand value = call.any("value");
+  if (std::holds_alternative<std::string>(value.content) && plan.declared_type())
+    fail("the text does not hold this tensor's values; make it an input, as torch.export does");
+  return value;
 }
 
-template <MapOp op>
-Operand lower_binary(Call& call, PlanBuilder& plan) {
-  const View a = call.tensor("self");
-  const Operand b = call.any("other");
-  const double alpha = op == MapOp::add || op == MapOp::sub ? call.number("alpha", 1) : 1;
-  if (const auto* tensor = std::get_if<View>(&b.content)) return {plan.map(op, a, *tensor, alpha)};
-  if (const auto* number = std::get_if<double>(&b.content)) return {plan.map(op, a, {}, *number * alpha)};
-  fail("'other' must be a tensor or a number");
-}
-
-Operand lower_gelu(Call& call, PlanBuilder& plan) {
-  const View input = call.tensor("self");
-  const std::string form = call.text("approximate", "none");
-  if (form != "none" && form != "tanh") fail("'approximate' must be 'none' or 'tanh'");
-  return {plan.map(form == "tanh" ? MapOp::gelu_tanh : MapOp::gelu, input)};
-}
-
-template <bool always>
-Operand lower_copy(Call& call, PlanBuilder& plan) {
-  const View input = call.tensor("self");
-  call.any("memory_format");  // It changes no value.
-  return {always ? plan.map(MapOp::copy, input) : plan.contiguous(input)};
-}
-
-Operand lower_matmul(Call& call, PlanBuilder& plan) {
-  const View a = call.tensor("self");
-  return {plan.matmul(a, call.tensor("other"))};
-}
-
-View transposed_matrix(const View& matrix) {
-  if (matrix.rank() > 2) fail("expected a matrix, found a tensor of {}", format_shape(matrix.shape));
-  return matrix.rank() == 2 ? matrix.transposed(0, 1) : matrix;
-}
-
-Operand lower_linear(Call& call, PlanBuilder& plan) {
-  const View input = call.tensor("input");
-  const View weight = transposed_matrix(call.tensor("weight"));
-  return {plan.matmul(input, weight, call.optional_tensor("bias"))};
-}
-
-Operand lower_addmm(Call& call, PlanBuilder& plan) {
-  const View bias = call.tensor("self");
-  const View a = call.tensor("mat1");
-  const View b = call.tensor("mat2");
-  if (call.number("beta", 1) != 1 || call.number("alpha", 1) != 1) fail("'beta' and 'alpha' must be 1");
-  return {plan.matmul(a, b, bias)};
-}
-
-Operand lower_softmax(Call& call, PlanBuilder& plan) {
-  const View input = call.tensor("self");
-  return {plan.softmax(input, call.dimension("dim", input))};
-}
-
-Operand lower_t(Call& call, PlanBuilder& /*plan*/) { return {transposed_matrix(call.tensor("self"))}; }
-
-Operand lower_transpose(Call& call, PlanBuilder& /*plan*/) {
-  const View input = call.tensor("self");
-  const std::size_t first = call.dimension("dim0", input);
-  return {input.transposed(first, call.dimension("dim1", input))};
-}
-
-Operand lower_reshape(Call& call, PlanBuilder& plan) {
-  const View input = call.tensor("self");
-  Shape shape = call.integers("shape");
-  if (const auto open = std::ranges::find(shape, -1); open != shape.end()) {
-    *open = 1;
-    *open = std::max<std::int64_t>(
-        1, element_count(input.shape) / std::max<std::int64_t>(1, element_count(shape)));
-  }
-  return {plan.reshape(input, shape)};
-}
-
-Operand lower_chunk(Call& call, PlanBuilder& /*plan*/) {
-  constexpr std::int64_t most_chunks = 4096;
-  const View input = call.tensor("self");
-  const std::int64_t chunks = call.integer("chunks");
-  const std::size_t d = call.dimension("dim", input, 0);
-  if (chunks < 1 || chunks > most_chunks) fail("'chunks' must be from 1 to {}", most_chunks);
-  const std::int64_t each = (input.shape[d] + chunks - 1) / chunks;
-  Operand::List parts;
-  for (std::int64_t start = 0; start < input.shape[d]; start += each) {
-    View part = input;
-    part.shape[d] = std::min(each, input.shape[d] - start);
-    part.offset += start * input.strides[d];
-    parts.push_back({part});
-  }
-  return {parts};
-}
-
-Operand lower_constant(Call& call, PlanBuilder& /*plan*/) { return call.any("value"); }
 Operand lower_pack(Call& call, PlanBuilder& /*plan*/) { return {call.rest()}; }
 
 /// A list that is given to several outputs is spread over them; one output needs its item taken out.
@@ -118,43 +31,58 @@ Operand lower_item(Call& call, PlanBuilder& /*plan*/) {
   return items[static_cast<std::size_t>(index < 0 ? index + std::ssize(items) : index)];
 }
 
+Operand lower_size(Call& call, PlanBuilder& /*plan*/) {
+  const View input = call.tensor("self");
+  Operand::List sizes;
+  for (const std::int64_t size : input.shape) sizes.push_back({static_cast<double>(size)});
+  return call.left() == 0 ? Operand{sizes} : sizes[call.dimension("dim", input)];
+}
+
+Operand lower_numel(Call& call, PlanBuilder& /*plan*/) {
+  return {static_cast<double>(call.tensor("self").size())};
+}
+Operand lower_number(Call& call, PlanBuilder& /*plan*/) { return {call.number("self")}; }
+Operand lower_whole_number(Call& call, PlanBuilder& /*plan*/) { return {std::trunc(call.number("self"))}; }
+
+Operand lower_assertion(Call& call, PlanBuilder& /*plan*/) {
+  call.rest();
+  return {};
+}
+
 }  // namespace
 
-const std::map<std::string, Lowering>& runnable_operators() {
-  static const std::map<std::string, Lowering> table{
-      {"aten::add", lower_binary<MapOp::add>},
-      {"aten::addmm", lower_addmm},
-      {"aten::bmm", lower_matmul},
-      {"aten::chunk", lower_chunk},
-      {"aten::clone", lower_copy<true>},
-      {"aten::contiguous", lower_copy<false>},
-      {"aten::div", lower_binary<MapOp::div>},
-      {"aten::exp", lower_unary<MapOp::exp>},
-      {"aten::gelu", lower_gelu},
-      {"aten::linear", lower_linear},
-      {"aten::matmul", lower_matmul},
-      {"aten::mm", lower_matmul},
-      {"aten::mul", lower_binary<MapOp::mul>},
-      {"aten::neg", lower_unary<MapOp::neg>},
-      {"aten::relu", lower_unary<MapOp::relu>},
-      {"aten::reshape", lower_reshape},
-      {"aten::sigmoid", lower_unary<MapOp::sigmoid>},
-      {"aten::silu", lower_unary<MapOp::silu>},
-      {"aten::softmax", lower_softmax},
-      {"aten::sub", lower_binary<MapOp::sub>},
-      {"aten::t", lower_t},
-      {"aten::tanh", lower_unary<MapOp::tanh>},
-      {"aten::transpose", lower_transpose},
-      {"aten::view", lower_reshape},
-      {"prim::Constant", lower_constant},
-      {"prim::ConstantChunk", lower_chunk},
-      {"prim::ListConstruct", lower_pack},
-      {"prim::ListUnpack", lower_unpack},
-      {"prim::TupleConstruct", lower_pack},
-      {"prim::TupleIndex", lower_item},
-      {"prim::TupleUnpack", lower_unpack},
-  };
+const OperatorTable& runnable_operators() {
+  static const OperatorTable table = [] {
+    OperatorTable all{
+        {"aten::Float", lower_number},
+        {"aten::Int", lower_whole_number},
+        {"aten::ScalarImplicit", lower_number},
+        {"aten::__getitem__", lower_item},
+        {"aten::_assert_tensor_metadata", lower_assertion},
+        {"aten::numel", lower_numel},
+        {"aten::size", lower_size},
+        {"aten::sym_numel", lower_numel},
+        {"aten::sym_size", lower_size},
+        {"prim::Constant", lower_constant},
+        {"prim::ListConstruct", lower_pack},
+        {"prim::ListUnpack", lower_unpack},
+        {"prim::NumToTensor", lower_number},
+        {"prim::TupleConstruct", lower_pack},
+        {"prim::TupleIndex", lower_item},
+        {"prim::TupleUnpack", lower_unpack},
+    };
+    for (const auto part : {map_operators, view_operators, layer_operators, making_operators})
+      all.merge(part());
+    return all;
+  }();
   return table;
+}
+
+Lowering find_operator(const std::string& name) {
+  const OperatorTable& table = runnable_operators();
+  auto found = table.find(name);
+  if (found == table.end() && name.ends_with('_')) found = table.find(name.substr(0, name.size() - 1));
+  return found == table.end() ? nullptr : found->second;
 }
 
 }  // namespace kscope

@@ -7,10 +7,21 @@
 
 namespace kscope {
 
-/// Takes a node's arguments, adds its steps and returns its result.
+/// Takes a node's arguments, adds its steps and returns its result. Its gradient, its fusion and its in-place
+/// spelling follow from those steps.
 using Lowering = Operand (*)(Call&, PlanBuilder&);
+using OperatorTable = std::map<std::string, Lowering>;
 
 /// The operators that can be run, by name.
-[[nodiscard]] const std::map<std::string, Lowering>& runnable_operators();
+[[nodiscard]] const OperatorTable& runnable_operators();
+
+/// Also finds `aten::add_` as `aten::add`. Null if it cannot be run.
+[[nodiscard]] Lowering find_operator(const std::string& name);
+
+/// The parts of that table, each in its file of core/lowering.
+[[nodiscard]] OperatorTable map_operators();
+[[nodiscard]] OperatorTable view_operators();
+[[nodiscard]] OperatorTable layer_operators();
+[[nodiscard]] OperatorTable making_operators();
 
 }  // namespace kscope

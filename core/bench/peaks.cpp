@@ -52,7 +52,7 @@ std::map<double, double> measure_copies(Backend& backend) {
   return rates;
 }
 
-std::map<double, double> measure_products(Backend& backend, DType dtype) {
+std::map<double, double> measure_products(Backend& backend, DType dtype, bool tf32) {
   std::map<double, double> rates;
   double call_ns = 0;
   for (std::int64_t n = 512; n <= 8192 && call_ns < 3e7; n *= 2) {
@@ -61,7 +61,8 @@ std::map<double, double> measure_products(Backend& backend, DType dtype) {
     const View b = whole_buffer(buffers, {1, n, n}, dtype, backend);
     const Tensor values = Tensor::random(a.shape, dtype, 1);
     for (const Tensor& factor : buffers) factor.assign(values);
-    const Step step{MatmulStep{a, b.transposed(1, 2)}, whole_buffer(buffers, a.shape, dtype, backend).buffer};
+    const Step step{MatmulStep{.a = a, .b = b.transposed(1, 2), .tf32 = tf32},
+                    whole_buffer(buffers, a.shape, dtype, backend).buffer};
     call_ns = best_call_ns(backend, step, buffers, 5e7);
     rates[static_cast<double>(n)] = 1e9 * cost_of(step, dtype).flops / call_ns;
   }
@@ -101,12 +102,12 @@ const PeakCache::Rates& PeakCache::rates(const std::string& what, const std::fun
   return rates;
 }
 
-Peaks PeakCache::peaks_for(Cost cost, DType dtype) {
+Peaks PeakCache::peaks_for(Cost cost, DType dtype, bool tf32) {
   Peaks peaks;
   if (cost.bytes > 0) peaks.bandwidth = rates("copy", [&] { return measure_copies(backend_); });
   if (cost.flops > 0) {
     for (const auto& [size, rate] :
-         rates(to_string(dtype), [&] { return measure_products(backend_, dtype); })) {
+         rates(tf32 ? "tf32" : to_string(dtype), [&] { return measure_products(backend_, dtype, tf32); })) {
       peaks.compute = std::max(peaks.compute, rate);
     }
   }

@@ -15,7 +15,7 @@ class PeakCache {
   PeakCache(Backend& backend, RooflineUse use, std::function<void()> before_measuring);
 
   /// Those that the cost needs. Throws Failure if the device cannot run the measurement.
-  Peaks peaks_for(Cost cost, DType dtype);
+  Peaks peaks_for(Cost cost, DType dtype, bool tf32 = false);
 
  private:
   using Rates = std::map<double, double>;  // By the size of the problem.

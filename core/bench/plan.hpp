@@ -1,79 +1,68 @@
 #pragma once
 
-#include <variant>
+#include <map>
 
-#include "kscope/bench/map_op.hpp"
-#include "kscope/bench/view.hpp"
-#include "kscope/ir/graph.hpp"
-#include "kscope/tensor/tensor.hpp"
+#include "kscope/bench/step.hpp"
 
 namespace kscope {
 
-/// `op(a, b * scalar)`, or `op(a, scalar)` without `b`. The views have the same collapsed shape.
-struct MapStep {
-  MapOp op = MapOp::copy;
-  View a;
-  std::optional<View> b;
-  double scalar = 1;
+/// What a buffer holds. Kernels know only the four dtypes, so integers are kept as f64 and truth as bf16.
+struct ElementType {
+  enum class Kind : std::uint8_t { truth, integer, real };
+
+  DType dtype = DType::f32;
+  Kind kind = Kind::real;
+
+  [[nodiscard]] static ElementType truth() { return {DType::bf16, Kind::truth}; }
+  [[nodiscard]] static ElementType integer() { return {DType::f64, Kind::integer}; }
+
+  /// From torch.export's spelling: `f32`, `i64`, `b8`.
+  [[nodiscard]] static std::optional<ElementType> parse(std::string_view name);
+  [[nodiscard]] std::string name() const;
+
+  [[nodiscard]] bool real() const { return kind == Kind::real; }
+  bool operator==(const ElementType&) const = default;
 };
 
-/// `a[batch, m, k] x b[batch, k, n] + bias[n]`. Each matrix has a MatrixLayout; the bias is contiguous.
-struct MatmulStep {
-  View a;
-  View b;
-  std::optional<View> bias;
-};
-
-/// Along each row of a contiguous `[rows, columns]`.
-struct SoftmaxStep {
-  View input;
-};
-
-/// The last two dimensions of a view as a BLAS describes them.
-struct MatrixLayout {
-  bool transposed = false;   ///< Column-major.
-  std::int64_t leading = 0;  ///< Elements from one stored row to the next.
-
-  [[nodiscard]] static std::optional<MatrixLayout> of(const View& view);
-};
-
-/// One kernel. It fills a contiguous buffer of its own.
-struct Step {
-  std::variant<MapStep, MatmulStep, SoftmaxStep> work;
-  BufferId output{};
-  NodeId node{};
-
-  [[nodiscard]] std::vector<View> inputs() const;
-};
-
-/// The least work that something needs: each input element is read once and each output written once.
-struct Cost {
-  double flops = 0;
-  double bytes = 0;
-};
-
-[[nodiscard]] Cost cost_of(const Step& step, DType dtype);
-
-/// A graph, made ready for any back end.
+/// A graph, made ready for a back end.
 struct Plan {
+  /// The remarks say which random values suit it.
   struct Input {
     BufferId buffer{};
-    double scale =
-        1;  ///< For random values: a weight's keeps its product's size near that of the other factor.
+    double scale = 1;          ///< A weight's keeps its product's size near that of the other factor.
+    bool positive = false;     ///< It is a divisor, or under a root or a logarithm.
+    std::int64_t choices = 0;  ///< Unless 0, the rows of the table that it indexes.
+    bool sparse = false;       ///< Its steps hold its values, and its buffer is empty.
+    bool requires_grad = false;
   };
 
-  Graph graph;  ///< With every tensor's type filled in.
+  Graph graph;  ///< With every tensor's type filled in, and with the backward nodes and the fusion groups.
   DType dtype = DType::f32;
-  IdVector<BufferId, Shape> buffers;
+  IdVector<BufferId, Shape> buffers;  ///< Those of the inputs come first.
   std::vector<Input> inputs;
   std::vector<Step> steps;
   std::vector<NodeId> operators;  ///< The nodes that get a timer. One without steps is a view.
   std::vector<View> outputs;
   std::vector<std::string> warnings;
 
-  /// Of all buffers.
+  IdVector<BufferId, ElementType> elements;
+  std::map<BufferId, std::vector<double>> constants;  ///< Buffers that are filled once, like inputs.
+  std::map<std::size_t, View> gradients;              ///< By the number of the input.
+  std::map<NodeId, std::string> forward_of;           ///< For each backward node, its forward nodes' labels.
+  bool tf32 = false;
+
+  View add_buffer(const Shape& shape, ElementType type);
+
+  /// The outputs, then the gradients.
+  [[nodiscard]] std::vector<View> results() const;
+
+  /// The most memory that its tensors need at once.
   [[nodiscard]] double bytes() const;
 };
+
+/// With all tensors in one dtype, or in those of a plan.
+[[nodiscard]] Cost cost_of(const Step& step, DType dtype);
+[[nodiscard]] Cost cost_of(const Step& step, const Plan& plan);
 
 using Buffers = IdVector<BufferId, Tensor>;
 

@@ -9,7 +9,19 @@ namespace kscope {
 /// The right value of the element with a row-major index.
 using Expected = std::function<double(std::int64_t index)>;
 
-/// A step's output in float64, by the plainest method, from host buffers. Both must outlive the result.
+struct Answer {
+  double value = 0;
+  double terms = 0;  ///< The size of what was added up. Where that cancels, rounding errors do not.
+};
+using Answers = std::function<Answer(std::int64_t index)>;
+
+[[nodiscard]] double reference_map(MapOp op, const std::array<double, 3>& operands);
+
+/// One of a step's outputs in float64, by the plainest method, from host buffers. Both must outlive the
+/// result.
+[[nodiscard]] Answers answers_of(const Step& step, std::size_t output, const Buffers& buffers);
+
+/// The values of its first output.
 [[nodiscard]] Expected reference_of(const Step& step, const Buffers& buffers);
 
 /// All of a plan's buffers in float64, computed from its inputs.
@@ -17,5 +29,12 @@ using Expected = std::function<double(std::int64_t index)>;
 
 /// A view's elements as a host tensor of their own.
 [[nodiscard]] Tensor gather(const View& view, const Buffers& buffers);
+
+/// The answers of the steps that work along rows.
+[[nodiscard]] Answers row_answers(const SoftmaxStep& step, const Buffers& buffers);
+[[nodiscard]] Answers row_answers(const NormStep& step, const Buffers& buffers);
+[[nodiscard]] Answers row_answers(const RowGradientStep& step, const Buffers& buffers);
+[[nodiscard]] Answers row_answers(const AttentionStep& step, const Buffers& buffers);
+[[nodiscard]] Answers row_answers(const ScatterStep& step, const Buffers& buffers);
 
 }  // namespace kscope

@@ -19,6 +19,12 @@ struct RunRequest {
   std::optional<std::chrono::nanoseconds> timeout;  ///< For each case.
   CompileOptions compile;
   Method method;
+
+  /// For graphs. One that is given becomes a parameter of their cases.
+  std::vector<Layout> layouts;
+  std::vector<bool> requires_grad;
+  std::vector<bool> fuse;
+  std::vector<bool> tf32;
 };
 
 }  // namespace kscope

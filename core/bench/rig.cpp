@@ -152,8 +152,11 @@ void Rig::rate(Outcome& outcome, DType dtype, Mode mode) {
     Cost sum;
     for (const Cost& cost : kernels) sum = {sum.flops + cost.flops, sum.bytes + cost.bytes};
     std::optional<Peaks> peaks;
-    if (roofline_ != RooflineUse::off) {
-      const auto found = attempt([&] { return peaks_.peaks_for(sum, dtype); });
+    const std::set<DType>& products = outcome.product_dtypes[id];
+    const DType roof_dtype = products.empty() ? dtype : *products.begin();
+    const bool tf32 = outcome.tf32 && roof_dtype == DType::f32;
+    if (roofline_ != RooflineUse::off && products.size() <= 1) {
+      const auto found = attempt([&] { return peaks_.peaks_for(sum, roof_dtype, tf32); });
       if (found) {
         peaks = found.value();
       } else {
@@ -176,7 +179,8 @@ void Rig::rate(Outcome& outcome, DType dtype, Mode mode) {
     if (peaks && sum.bytes > 0)
       put_vital(outcome.run.vitals, {vital, "DRAM copy", peaks->bandwidth.rbegin()->second, "B/s"});
     if (peaks && sum.flops > 0)
-      put_vital(outcome.run.vitals, {vital, to_string(dtype) + " product", peaks->compute, "FLOP/s"});
+      put_vital(outcome.run.vitals,
+                {vital, (tf32 ? "TF32" : to_string(roof_dtype)) + " product", peaks->compute, "FLOP/s"});
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "kscope/bench/peaks.hpp"
 #include "kscope/bench/sampling.hpp"
 #include "kscope/vitals/monitor.hpp"
@@ -17,7 +19,9 @@ struct Method {
 /// What one case gave: a run of one result, and what each of its timers cost.
 struct Outcome {
   Run run;
-  std::map<ScopeId, std::vector<Cost>> costs;  ///< The result's own scope stands for the result too.
+  std::map<ScopeId, std::vector<Cost>> costs;         ///< The result's own scope stands for the result too.
+  std::map<ScopeId, std::set<DType>> product_dtypes;  ///< Where known, these choose the compute roof.
+  bool tf32 = false;
 
   explicit Outcome(Case id) { run.results.push_back({std::move(id)}); }
   CaseResult& result() { return run.results.front(); }

@@ -7,6 +7,7 @@
 
 #include "kscope/base/fail.hpp"
 #include "kscope/base/text.hpp"
+#include "kscope/bench/graph_choices.hpp"
 #include "kscope/ir/tensor_type.hpp"
 
 namespace kscope {
@@ -19,6 +20,7 @@ struct CaseFamily {
   std::vector<Axis> axes;
   std::vector<DType> dtypes;
   std::vector<Mode> modes;
+  Fields choices;
 };
 
 std::vector<const Benchmark*> load_benchmarks(const CompiledFile& file) {
@@ -117,11 +119,24 @@ class SweepPlanner {
         family.pattern.id.parameters = {{"shapes", input_shapes(graph.graph)}};
         for (const std::string& symbol : graph.signature.symbols) axes.push_back({symbol});
       }
-      add_family(std::move(family), axes);
+      for (const GraphChoice& choice : graph_choices(request_, graph)) {
+        family.pattern.options = choice.options;
+        family.pattern.options.device = device.type;
+        family.choices = choice.parameters;
+        std::vector<Axis> all = axes;
+        if (choice.options.layout == Layout::csr && !request_.inputs)
+          all.push_back({"density", Axis::Kind::number, {fmt::to_string(choice.options.density)}});
+        add_family(family, all);
+      }
     }
   }
 
   void add_benchmark(const Workload& workload, const Path& file, const Benchmark& benchmark) {
+    if (!request_.layouts.empty() || !request_.requires_grad.empty() || !request_.fuse.empty() ||
+        !request_.tf32.empty())
+      fail(
+          "--layout, --requires-grad, --fuse and --tf32 are for graphs; a benchmark file has axes of its "
+          "own");
     std::set<std::string> taken{"dtype", "device", "mode"};
     for (const Axis& axis : benchmark.axes) {
       if (!taken.insert(axis.name).second)
@@ -158,6 +173,7 @@ class SweepPlanner {
   void check_settings_used() const {
     for (const Field& setting : request_.settings) {
       if (axis_names_.contains(setting.key)) continue;
+      if (setting.key == "density") fail("a density is for --layout csr with random inputs");
       fail("--set: there is no '{}' to set; {}", printable(setting.key),
            axis_names_.empty() ? "all sizes here are fixed"
                                : fmt::format("choose from {}", fmt::join(axis_names_, ", ")));
@@ -191,9 +207,16 @@ class SweepPlanner {
           PlannedCase planned = family.pattern;
           Fields& parameters = planned.id.parameters;
           parameters.insert(parameters.end(), values.begin(), values.end());
-          parameters.insert(parameters.end(), {{"dtype", to_string(dtype)},
-                                               {"device", to_string(planned.device)},
-                                               {"mode", to_string(mode)}});
+          parameters.push_back({"dtype", to_string(dtype)});
+          parameters.insert(parameters.end(), family.choices.begin(), family.choices.end());
+          parameters.insert(parameters.end(),
+                            {{"device", to_string(planned.device)}, {"mode", to_string(mode)}});
+          if (const auto density = find_field(values, "density");
+              density && planned.options.layout == Layout::csr) {
+            planned.options.density = parse_number<double>(*density).value_or(0);
+            if (!(planned.options.density > 0 && planned.options.density <= 1))
+              fail("the density must be over 0 and at most 1, not {}", *density);
+          }
           planned.dtype = dtype;
           planned.mode = mode;
           if (mode == Mode::graph && planned.device.type == DeviceType::cpu)

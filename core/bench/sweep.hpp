@@ -13,6 +13,7 @@ struct PlannedCase {
   const Workload* workload = nullptr;
   const Benchmark* benchmark = nullptr;  ///< Unless the workload is a graph.
   std::optional<std::string> skipped;    ///< Why it cannot be run.
+  PlanOptions options;                   ///< Of a graph.
 };
 
 struct Sweep {

@@ -25,8 +25,11 @@ struct CheckOutcome {
 [[nodiscard]] CheckOutcome compare_elements(const Tensor& output, const Expected& expected, double tolerance,
                                             bool sampled);
 
-/// Checks a plan that has run once, from `inputs` on the host. A small one is recomputed whole. A large one
-/// is checked step by step on sampled elements.
+/// Checks each step against its own inputs, and the outputs of a small plan against the plan's `inputs`,
+/// which are on the host. In a large plan the elements are sampled. Buffers that share memory must be checked
+/// as they are made: `run` is then called for each step in turn, and must wait for it.
 [[nodiscard]] CheckOutcome verify(const Plan& plan, std::span<const Tensor> inputs, const Buffers& buffers);
+[[nodiscard]] CheckOutcome verify(const Plan& plan, std::span<const Tensor> inputs, const Buffers& buffers,
+                                  const std::function<void(const Step&)>& run);
 
 }  // namespace kscope

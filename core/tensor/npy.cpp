@@ -1,6 +1,7 @@
 #include "kscope/tensor/npy.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "kscope/base/fail.hpp"
@@ -29,6 +30,19 @@ DType npy_dtype(std::string_view descr) {
   fail("its elements are '{}'; save the array as float16, float32 or float64", printable(descr));
 }
 
+/// The elements of an integer or boolean array, which are little-endian.
+Tensor widened_integers(std::string_view bytes, const Shape& shape, std::size_t width, bool is_signed) {
+  Tensor tensor(shape, DType::f64);
+  const std::size_t spare = 64 - 8 * width;
+  for (std::int64_t i = 0; i < tensor.size(); ++i, bytes.remove_prefix(width)) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, bytes.data(), width);
+    tensor.set(i, is_signed ? static_cast<double>(static_cast<std::int64_t>(bits << spare) >> spare)
+                            : static_cast<double>(bits));
+  }
+  return tensor;
+}
+
 Tensor from_column_major(const Tensor& stored) {
   Tensor tensor(stored.shape(), stored.dtype());
   const Strides strides = contiguous_strides(stored.shape());
@@ -44,7 +58,7 @@ Tensor from_column_major(const Tensor& stored) {
   return tensor;
 }
 
-Tensor parse_npy(std::string_view bytes) {
+Tensor parse_npy(std::string_view bytes, bool integers_too) {
   if (!bytes.starts_with(npy_magic) || bytes.size() < 12) fail("not a .npy file; write it with numpy.save");
   if (bytes[6] < 1 || bytes[6] > 3) fail("the .npy format {} is not known; 1 to 3 are", int{bytes[6]});
   const std::size_t length_bytes = bytes[6] == 1 ? 2 : 4;
@@ -56,7 +70,9 @@ Tensor parse_npy(std::string_view bytes) {
   bytes.remove_prefix(header_length);
 
   const std::string_view descr = npy_header_value(header, "descr", '\'', '\'');
-  const DType dtype = npy_dtype(descr);
+  constexpr std::array integer_types{"|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8"};
+  const bool integers = integers_too && std::ranges::count(integer_types, descr) > 0;
+  const DType dtype = integers ? DType::f64 : npy_dtype(descr);
   Shape shape;
   for (const std::string_view part : split(npy_header_value(header, "shape", '(', ')'), ',')) {
     if (trim(part).empty()) continue;
@@ -64,15 +80,15 @@ Tensor parse_npy(std::string_view bytes) {
     if (!size) fail("the .npy header has the size '{}'", printable(trim(part)));
     shape.push_back(*size);
   }
-  const std::size_t width = size_of(dtype);
+  const std::size_t width = integers ? static_cast<std::size_t>(descr[2] - '0') : size_of(dtype);
   const std::size_t needed = static_cast<std::size_t>(element_count(shape)) * width;
   if (bytes.size() != needed) {
     fail("the shape {} needs {} bytes of data, but the file has {}", format_shape(shape), needed,
          bytes.size());
   }
-  Tensor tensor(shape, dtype);
+  Tensor tensor = integers ? widened_integers(bytes, shape, width, descr[1] == 'i') : Tensor(shape, dtype);
   std::byte* const elements = tensor.bytes().data();
-  std::memcpy(elements, bytes.data(), needed);
+  if (!integers) std::memcpy(elements, bytes.data(), needed);
   if (descr.starts_with('>')) {
     for (std::size_t at = 0; at < needed; at += width) std::reverse(elements + at, elements + at + width);
   }
@@ -85,7 +101,11 @@ Tensor parse_npy(std::string_view bytes) {
 }  // namespace
 
 Result<Tensor> read_npy(const Path& path) {
-  return attempt(path, [&] { return parse_npy(read_file(path).value()); });
+  return attempt(path, [&] { return parse_npy(read_file(path).value(), false); });
+}
+
+Result<Tensor> read_npy_as_numbers(const Path& path) {
+  return attempt(path, [&] { return parse_npy(read_file(path).value(), true); });
 }
 
 Result<> write_npy(const Path& path, const Tensor& tensor) {

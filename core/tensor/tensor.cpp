@@ -52,6 +52,16 @@ void Tensor::set(std::int64_t index, double value) const {
   with_element_type(dtype(), [&]<class T>(T /*zero*/) { data<T>()[index] = static_cast<T>(value); });
 }
 
+Tensor Tensor::reused(Shape shape, DType dtype) const {
+  Tensor other = *this;
+  other.shape_ = std::move(shape);
+  other.size_ = element_count(other.shape_);
+  other.options_ = options_.dtype(dtype);
+  if (other.bytes().size() > bytes().size())
+    fail("{}{} does not fit {} bytes", to_string(dtype), format_shape(other.shape_), bytes().size());
+  return other;
+}
+
 Tensor Tensor::cpu() const {
   if (options_.device().type == DeviceType::cpu) return *this;
   Tensor host(shape_, options_.device(DeviceType::cpu));

@@ -40,6 +40,9 @@ class Tensor {
   [[nodiscard]] double at(std::int64_t index) const;
   void set(std::int64_t index, double value) const;
 
+  /// Its first bytes as another tensor, which must fit.
+  [[nodiscard]] Tensor reused(Shape shape, DType dtype) const;
+
   /// The tensor itself if it is on the host, else a copy there.
   [[nodiscard]] Tensor cpu() const;
 

@@ -22,8 +22,15 @@ class CpuBackend final : public Backend {
   }
 
   Launch prepare(const Step& step, const Buffers& buffers) override {
-    return std::visit([&](const auto& work) { return prepare_step(work, buffers, buffers[step.output]); },
-                      step.work);
+    return std::visit(
+        [&]<class Work>(const Work& work) {
+          if constexpr (std::is_same_v<Work, MapStep>) {
+            return prepare_step(work.program(step.output), buffers, buffers[step.output]);
+          } else {
+            return prepare_step(work, buffers, buffers[step.output]);
+          }
+        },
+        step.work);
   }
 
   std::unique_ptr<Stopwatch> stopwatch(Mode mode, Launch work) override {

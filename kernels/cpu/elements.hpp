@@ -21,6 +21,28 @@ const T* elements_of(const View& view, const Buffers& buffers) {
   return reinterpret_cast<const T*>(address_of(view, buffers));
 }
 
+/// Null if there is no view.
+template <class T>
+const T* elements_of(const std::optional<View>& view, const Buffers& buffers) {
+  return view ? elements_of<T>(*view, buffers) : nullptr;
+}
+
+/// Room for reals that each thread has to itself. Copies share it.
+template <class Real>
+class Scratch {
+ public:
+  explicit Scratch(std::int64_t each)
+      : each_((each + 63) / 64 * 64),
+        all_({omp_get_max_threads(), each_}, sizeof(Real) == 8 ? DType::f64 : DType::f32) {}
+  [[nodiscard]] Real* mine() const { return all_.data<Real>() + omp_get_thread_num() * each_; }
+
+ private:
+  std::int64_t each_;
+  Tensor all_;
+};
+
+constexpr std::int64_t parts_of(std::int64_t count, std::int64_t each) { return (count + each - 1) / each; }
+
 template <class T>
 const RealKernels<RealOf<T>>& real_kernels() {
   return vector_kernels();
@@ -32,6 +54,7 @@ const RealOf<T>* as_reals(const T* from, std::int64_t count, RealOf<T>* scratch)
   if constexpr (std::is_floating_point_v<T>) {
     return from;
   } else {
+    if (from == nullptr) return nullptr;
     vector_kernels().Conversions<T>::widen(from, scratch, static_cast<std::size_t>(count));
     return scratch;
   }

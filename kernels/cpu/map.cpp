@@ -1,89 +1,157 @@
-#include <array>
-#include <cstring>
-
-#include "elements.hpp"
+#include "copy.hpp"
+#include "kscope/base/fail.hpp"
 #include "steps.hpp"
+#include "tiles.hpp"
 
 namespace kscope::cpu {
 namespace {
 
-/// The elements that are converted or gathered at a time. They stay in the first-level cache.
-constexpr std::int64_t block_size = 1024;
-
-template <class T>
-class MapKernel {
+/// Runs a program tile by tile. A term's values are in one of a few blocks that stay in the first-level
+/// cache, or where they already lie in a tensor.
+template <class Real>
+class ProgramKernel {
  public:
-  MapKernel(const MapStep& step, const Buffers& buffers, const Tensor& output)
-      : step_(step),
-        a_(elements_of<T>(step.a, buffers)),
-        b_(step.b ? elements_of<T>(*step.b, buffers) : nullptr),
-        out_(output.data<T>()),
-        count_(element_count(step.a.shape)) {
-    step_.a.offset = 0;
-    if (step_.b) step_.b->offset = 0;
+  ProgramKernel(const ProgramStep& program, const Buffers& buffers)
+      : rows_(program.shape()[program.shape().size() - 2]),
+        columns_(program.shape().back()),
+        count_(element_count(program.shape())) {
+    constexpr std::int64_t long_row = 256;
+    const std::int64_t widest = program.transposes() ? 32 : block;
+    tile_columns_ = std::min(columns_, parts_of(parts_of(columns_, parts_of(columns_, widest)), 16) * 16);
+    tile_rows_ = tile_columns_ >= long_row ? 1 : std::min(rows_, block / tile_columns_);
+    for (const ProgramStep::Term& term : program.terms) add_term(term, buffers);
+    for (const ProgramStep::Store& store : program.stores) add_store(store, buffers);
+    scratch_ = Scratch<Real>(assign_blocks() * block);
   }
 
   void operator()(Stream /*none*/) const {
-    share_out(count_, count_, [this](std::int64_t first, std::int64_t end) {
-      const std::int64_t columns = step_.a.shape.back();
-      while (first < end) {
-        const std::int64_t count = std::min(end - first, columns - first % columns);
-        map_part_of_row(first, count);
-        first += count;
-      }
-    });
+    const std::int64_t down = parts_of(rows_, tile_rows_);
+    const std::int64_t across = parts_of(columns_, tile_columns_);
+    share_out(count_ / rows_ / columns_ * down * across, count_ * std::ssize(terms_) / 2,
+              [&](std::int64_t first, std::int64_t end) {
+                Real* const blocks = scratch_.mine();
+                Tile tile{first / across / down, first / across % down * tile_rows_,
+                          first % across * tile_columns_};
+                for (std::int64_t task = first; task < end; ++task) {
+                  tile.rows = std::min(tile_rows_, rows_ - tile.row);
+                  tile.columns = std::min(tile_columns_, columns_ - tile.column);
+                  run(tile, blocks);
+                  tile.column = (tile.column + tile.columns) % columns_;
+                  if (tile.column == 0) tile.row = (tile.row + tile.rows) % rows_;
+                  if (tile.column == 0 && tile.row == 0) ++tile.matrix;
+                }
+              });
   }
 
  private:
-  using Real = RealOf<T>;
-  using Block = std::array<Real, block_size>;
+  static constexpr std::int64_t block = 4096 / sizeof(Real);
+  static constexpr std::size_t most_terms = 256;
 
-  static const Real* read(const T* from, std::int64_t stride, std::int64_t count, Block& block) {
-    if (stride == 1) return as_reals(from, count, block.data());
-    if constexpr (std::is_same_v<T, Real>) {
-      for (std::int64_t i = 0; i < count; ++i) block.data()[i] = from[i * stride];
-      return block.data();
-    } else {
-      std::array<T, block_size> gathered;
-      for (std::int64_t i = 0; i < count; ++i) gathered.data()[i] = from[i * stride];
-      return as_reals(gathered.data(), count, block.data());
-    }
+  struct Term {
+    typename RealKernels<Real>::Map map = nullptr;  ///< Null for a load or a number.
+    std::vector<std::size_t> operands;
+    std::optional<Matrices<Real>> tensor;  ///< What it is loaded from, or computed straight into.
+    std::array<Real, most_lanes> number{};
+    bool in_place = false;  ///< Its values are the tensor's own.
+    bool uniform = false;   ///< It has one value in a tile.
+    std::size_t last_use = 0;
+    std::int64_t block = 0;
+  };
+
+  [[nodiscard]] bool lies_in_place(const Matrices<Real>& tensor) const {
+    return tensor.in_place(tile_rows_, tile_columns_) && (tile_rows_ == 1 || tile_columns_ == columns_);
   }
 
-  void map_part_of_row(std::int64_t first, std::int64_t count) const {
-    const T* a = a_ + step_.a.locate(first);
-    const T* b = b_ != nullptr ? b_ + step_.b->locate(first) : nullptr;
-    const std::int64_t a_stride = step_.a.strides.back();
-    const std::int64_t b_stride = b != nullptr ? step_.b->strides.back() : 0;
-    if (step_.op == MapOp::copy && a_stride == 1) {
-      std::memcpy(out_ + first, a, static_cast<std::size_t>(count) * sizeof(T));
-      return;
+  void add_term(const ProgramStep::Term& source, const Buffers& buffers) {
+    Term term{.uniform = true};
+    if (const auto* number = std::get_if<double>(&source)) term.number.fill(static_cast<Real>(*number));
+    if (const auto* view = std::get_if<View>(&source)) {
+      term.tensor.emplace(*view, buffers);
+      term.uniform =
+          term.tensor->constant_in_rows() && (tile_rows_ == 1 || view->strides[view->rank() - 2] == 0);
+      term.in_place = !term.uniform && lies_in_place(*term.tensor);
     }
-    alignas(64) Block a_block;
-    alignas(64) Block b_block;
-    for (std::int64_t i = 0; i < count; i += block_size) {
-      const std::int64_t size = std::min(block_size, count - i);
-      const Real* x = read(a + i * a_stride, a_stride, size, a_block);
-      const Real* y = b != nullptr ? read(b + i * b_stride, b_stride, size, b_block) : nullptr;
-      write_reals(out_ + first + i, size, a_block.data(), [&](Real* result) {
-        real_kernels<T>().map(step_.op, x, y, static_cast<Real>(step_.scalar), result,
-                              static_cast<std::size_t>(size));
-      });
+    if (const auto* apply = std::get_if<ProgramStep::Apply>(&source)) {
+      term.map = real_kernels<Real>().map(apply->op);
+      for (const TermId id : apply->operands) {
+        Term& operand = terms_[term.operands.emplace_back(to_index(id))];
+        operand.last_use = terms_.size();
+        term.uniform = term.uniform && operand.uniform;
+      }
     }
+    terms_.push_back(std::move(term));
   }
 
-  MapStep step_;  // Its views count from a_ and b_.
-  const T* a_;
-  const T* b_;
-  T* out_;
+  void add_store(const ProgramStep::Store& store, const Buffers& buffers) {
+    const Matrices<Real> target(store.view, buffers);
+    std::size_t number = to_index(store.term);
+    if (terms_[number].uniform) {  // It is spread over a block first.
+      terms_[number].last_use = std::max(terms_[number].last_use, terms_.size());
+      terms_.push_back({.map = real_kernels<Real>().map(MapOp::copy), .operands = {number}});
+      number = terms_.size() - 1;
+    }
+    Term& term = terms_[number];
+    term.last_use = most_terms;
+    if (term.tensor || !lies_in_place(target)) return stores_.push_back({number, target});
+    term.tensor = target;
+    term.in_place = true;
+  }
+
+  /// Returns how many are needed.
+  std::int64_t assign_blocks() {
+    if (terms_.size() > most_terms) fail("an elementwise kernel may have {} terms", most_terms);
+    std::vector<std::size_t> busy_until;
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+      Term& term = terms_[i];
+      if (term.in_place || (!term.tensor && term.map == nullptr)) continue;
+      auto free = std::ranges::find_if(busy_until, [&](std::size_t until) { return until < i; });
+      if (free == busy_until.end()) free = busy_until.emplace(free);
+      *free = term.last_use;
+      term.block = free - busy_until.begin();
+    }
+    return std::ssize(busy_until);
+  }
+
+  void run(const Tile& tile, Real* blocks) const {
+    std::array<const Real*, most_terms> values;
+    for (std::size_t i = 0; const Term& term : terms_) {
+      Real* const own = term.in_place ? term.tensor->place(tile) : blocks + term.block * block;
+      values[i] = own;
+      if (term.map != nullptr) {
+        std::array<MapOperand<Real>, 3> operands;
+        for (auto next = operands.begin(); const std::size_t operand : term.operands)
+          *next++ = {values[operand], terms_[operand].uniform ? 0 : ~std::size_t{0}};
+        term.map(operands, own,
+                 term.uniform ? most_lanes : static_cast<std::size_t>(tile.rows * tile.columns));
+      } else if (!term.tensor) {
+        values[i] = term.number.data();
+      } else if (!term.in_place) {
+        term.tensor->read(term.uniform ? Tile{tile.matrix, tile.row, 0, 1, most_lanes} : tile, own);
+      }
+      ++i;
+    }
+    for (const auto& [term, target] : stores_) target.write(tile, values[term]);
+  }
+
+  std::int64_t rows_;
+  std::int64_t columns_;
   std::int64_t count_;
+  std::int64_t tile_rows_ = 1;
+  std::int64_t tile_columns_ = 1;
+  std::vector<Term> terms_;
+  std::vector<std::pair<std::size_t, Matrices<Real>>> stores_;
+  Scratch<Real> scratch_{0};
 };
 
 }  // namespace
 
-Launch prepare_step(const MapStep& step, const Buffers& buffers, const Tensor& output) {
-  return with_element_type(
-      output.dtype(), [&]<class T>(T /*zero*/) -> Launch { return MapKernel<T>(step, buffers, output); });
+Launch prepare_step(const ProgramStep& step, const Buffers& buffers, const Tensor& /*output*/) {
+  ProgramStep program = step.arranged();
+  if (Launch copy = prepare_copy(program, buffers)) return copy;
+  if (std::ranges::any_of(program.views(),
+                          [&](const View* view) { return buffers[view->buffer].dtype() == DType::f64; }))
+    return ProgramKernel<double>(program, buffers);
+  return ProgramKernel<float>(program, buffers);
 }
 
 }  // namespace kscope::cpu

@@ -1,8 +1,7 @@
-#include <cblas.h>
-
 #include <algorithm>
 
 #include "elements.hpp"
+#include "gemm.hpp"
 #include "steps.hpp"
 
 namespace kscope::cpu {
@@ -34,15 +33,13 @@ class Factor {
       });
     }
   }
-  [[nodiscard]] const Real* matrix(std::int64_t index) const {
+  [[nodiscard]] BlasMatrix<Real> matrix(std::int64_t index) const {
     if constexpr (narrow) {
-      return widened_.data<float>() + index % matrices_ * lines_ * length_;
+      return {widened_.data<float>() + index % matrices_ * lines_ * length_, {layout_.transposed, length_}};
     } else {
-      return elements_ + index * batch_stride_;
+      return {elements_ + index * batch_stride_, layout_};
     }
   }
-  [[nodiscard]] CBLAS_TRANSPOSE transposed() const { return layout_.transposed ? CblasTrans : CblasNoTrans; }
-  [[nodiscard]] blasint leading() const { return static_cast<blasint>(narrow ? length_ : layout_.leading); }
 
  private:
   static constexpr bool narrow = !std::is_floating_point_v<T>;
@@ -61,7 +58,8 @@ class MatmulKernel {
   MatmulKernel(const MatmulStep& step, const Buffers& buffers, const Tensor& output)
       : a_(step.a, buffers),
         b_(step.b, buffers),
-        bias_(step.bias ? elements_of<T>(*step.bias, buffers) : nullptr),
+        bias_(elements_of<T>(step.bias, buffers)),
+        activation_(step.activation),
         out_(output.data<T>()),
         batch_(step.a.shape[0]),
         m_(step.a.shape[1]),
@@ -88,10 +86,13 @@ class MatmulKernel {
               [this](std::int64_t first, std::int64_t end) {
                 for (std::int64_t index = first; index < end; ++index) multiply(index);
               });
-    if constexpr (!std::is_floating_point_v<T>) {
-      each_row(
-          [this](std::int64_t at) { write_reals(out_ + at, n_, sums() + at, [](Real* /*written*/) {}); });
-    }
+    if (activation_ == MapOp::copy && std::is_floating_point_v<T>) return;
+    const auto activate = real_kernels<T>().map(activation_);
+    each_row([&](std::int64_t at) {
+      write_reals(out_ + at, n_, sums() + at, [&](Real* row) {
+        if (activation_ != MapOp::copy) activate({{{row}}}, row, static_cast<std::size_t>(n_));
+      });
+    });
   }
 
  private:
@@ -106,22 +107,13 @@ class MatmulKernel {
   }
 
   void multiply(std::int64_t index) const {
-    const auto call = [&](auto gemm) {
-      gemm(CblasRowMajor, a_.transposed(), b_.transposed(), static_cast<blasint>(m_),
-           static_cast<blasint>(n_), static_cast<blasint>(k_), 1, a_.matrix(index), a_.leading(),
-           b_.matrix(index), b_.leading(), bias_ != nullptr ? 1 : 0, sums() + index * m_ * n_,
-           static_cast<blasint>(n_));
-    };
-    if constexpr (std::is_same_v<Real, double>) {
-      call(cblas_dgemm);
-    } else {
-      call(cblas_sgemm);
-    }
+    gemm(a_.matrix(index), b_.matrix(index), bias_ != nullptr, sums() + index * m_ * n_, n_, m_, n_, k_);
   }
 
   Factor<T> a_;
   Factor<T> b_;
   const T* bias_;
+  MapOp activation_;
   T* out_;
   std::int64_t batch_;
   std::int64_t m_;

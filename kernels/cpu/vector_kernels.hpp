@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "kscope/bench/map_op.hpp"
@@ -7,12 +8,48 @@
 
 namespace kscope::cpu {
 
-/// Single-threaded kernels on contiguous numbers. An output may be one of the inputs.
+/// No vector has more lanes.
+inline constexpr std::size_t most_lanes = 16;
+
+/// Numbers of which element i is `data[i & mask]`. With a mask of 0 they are `most_lanes` copies of one
+/// number.
+template <class Real>
+struct MapOperand {
+  const Real* data = nullptr;
+  std::size_t mask = ~std::size_t{0};
+};
+
+struct SoftmaxForm {
+  double scale = 1;
+  bool logarithm = false;
+  bool empty_is_zero = false;
+};
+
+struct NormForm {
+  double epsilon = 0;
+  bool centred = false;
+};
+
+/// Single-threaded kernels on contiguous numbers. An output may be one of the inputs. Weights and biases may
+/// be null.
 template <class Real>
 struct RealKernels {
-  /// `op(a, b * scalar)`, or `op(a, scalar)` if `b` is null.
-  void (*map)(MapOp op, const Real* a, const Real* b, Real scalar, Real* out, std::size_t count);
-  void (*softmax)(const Real* row, Real* out, std::size_t count);
+  using Map = void (*)(const std::array<MapOperand<Real>, 3>& operands, Real* out, std::size_t count);
+  Map (*map)(MapOp op);
+
+  double (*sum)(const Real* row, std::size_t count);
+  double (*maximum)(const Real* row, std::size_t count);
+  void (*softmax)(const Real* row, SoftmaxForm form, Real* out, std::size_t count);
+  void (*softmax_gradient)(const Real* gradient, const Real* result, SoftmaxForm form, Real* out,
+                           std::size_t count);
+  void (*norm)(const Real* row, const Real* weight, const Real* bias, NormForm form, Real* out,
+               std::size_t count);
+  void (*norm_gradient)(const Real* gradient, const Real* row, const Real* weight, NormForm form, Real* out,
+                        std::size_t count);
+
+  /// The sum of `terms` rows of a matrix, each times its factor. The rows are `stride` apart.
+  void (*combine_rows)(const Real* factors, const std::int32_t* rows, std::size_t terms, const Real* matrix,
+                       std::size_t stride, Real* out, std::size_t count);
 };
 
 /// Conversions between a 16-bit type and the floats in which it is computed.

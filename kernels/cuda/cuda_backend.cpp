@@ -1,8 +1,11 @@
 #include "event_stopwatch.hpp"
 #include "gpu_probe.hpp"
 #include "inspect.hpp"
+#include "kscope/base/fail.hpp"
+#include "kscope/base/text.hpp"
 #include "multiplier.hpp"
 #include "own_steps.hpp"
+#include "sparse_multiplier.hpp"
 
 namespace kscope::cuda {
 namespace {
@@ -39,12 +42,7 @@ class CudaBackend final : public Backend {
   }
 
   Launch prepare(const Step& step, const Buffers& buffers) override {
-    if (const auto* map = std::get_if<MapStep>(&step.work))
-      return prepare_step(*map, buffers, buffers[step.output]);
-    if (const auto* softmax = std::get_if<SoftmaxStep>(&step.work))
-      return prepare_step(*softmax, buffers, buffers[step.output]);
-    if (!multiplier_) multiplier_.emplace();
-    return multiplier_->prepare(std::get<MatmulStep>(step.work), step.output, buffers);
+    return std::visit([&](const auto& work) { return launch_for(work, step.output, buffers); }, step.work);
   }
 
   std::unique_ptr<Stopwatch> stopwatch(Mode mode, Launch work) override {
@@ -58,6 +56,32 @@ class CudaBackend final : public Backend {
   }
 
  private:
+  Launch launch_for(const ProgramStep& step, BufferId /*output*/, const Buffers& buffers) {
+    return maps_.prepare(step, buffers);
+  }
+  Launch launch_for(const MapStep& step, BufferId output, const Buffers& buffers) {
+    return maps_.prepare(step.program(output), buffers);
+  }
+
+  Launch launch_for(const MatmulStep& step, BufferId output, const Buffers& buffers) {
+    if (!multiplier_) multiplier_.emplace();
+    return multiplier_->prepare(step, output, buffers, maps_);
+  }
+
+  Launch launch_for(const SparseStep& step, BufferId output, const Buffers& buffers) {
+    if (!sparse_) sparse_.emplace();
+    return sparse_->prepare(step, buffers, buffers[output], *this);
+  }
+
+  static Launch launch_for(const AttentionStep& /*step*/, BufferId /*output*/, const Buffers& /*buffers*/) {
+    fail("CUDA has no kernel for all of attention; lower the graph for CUDA");
+  }
+
+  template <class Work>
+  static Launch launch_for(const Work& step, BufferId output, const Buffers& buffers) {
+    return prepare_step(step, buffers, buffers[output]);
+  }
+
   void copy(std::byte* to, const std::byte* from, std::size_t bytes, cudaMemcpyKind direction) const {
     wait_for_device();
     check(cudaMemcpyAsync(to, from, bytes, direction, stream()), "copying a tensor");
@@ -69,7 +93,9 @@ class CudaBackend final : public Backend {
   OwnedStream inspection_ = make_stream(cudaStreamNonBlocking);  // Kept, as users' handles may refer to it.
   std::optional<NvmlDevice> nvml_;
   DeviceInfo info_;
+  MapCompiler maps_{parse_number<int>(std::string_view(info_.architecture).substr(3)).value()};
   std::optional<Multiplier> multiplier_;
+  std::optional<SparseMultiplier> sparse_;
 };
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "inspect.hpp"
 
-#include <cudaTypedefs.h>
-
+#include "driver.hpp"
 #include "kscope/base/fail.hpp"
 #include "runtime.hpp"
 
@@ -9,19 +8,6 @@ namespace kscope::cuda {
 namespace {
 
 /// The kernels may belong to another copy of the runtime, or to a library: only the driver knows them all.
-/// Null if the driver lacks the function.
-template <class Function>
-Function driver_function(const char* name, [[maybe_unused]] unsigned version) {
-  void* address = nullptr;
-#if CUDART_VERSION >= 12050
-  const cudaError_t error =
-      cudaGetDriverEntryPointByVersion(name, &address, version, cudaEnableDefault, nullptr);
-#else
-  const cudaError_t error = cudaGetDriverEntryPoint(name, &address, cudaEnableDefault, nullptr);
-#endif
-  return error == cudaSuccess ? reinterpret_cast<Function>(address) : nullptr;
-}
-
 template <class Function, class... Arguments>
 bool ask_driver(const char* name, unsigned version, Arguments... arguments) {
   const auto function = driver_function<Function>(name, version);

@@ -1,7 +1,7 @@
 #include "multiplier.hpp"
 
 #include "kscope/base/fail.hpp"
-#include "own_steps.hpp"
+#include "kscope/lowering/formula.hpp"
 
 namespace kscope::cuda {
 namespace {
@@ -18,8 +18,10 @@ void set_attribute(Set set, const Descriptor& descriptor, Attribute attribute, c
   check_lt(set(descriptor.get(), attribute, &value, sizeof(Value)), "describing a product");
 }
 
-cudaDataType_t data_type(DType dtype) {
-  return std::array{CUDA_R_32F, CUDA_R_16F, CUDA_R_16BF, CUDA_R_64F}.at(static_cast<std::size_t>(dtype));
+cublasLtEpilogue_t epilogue_for(bool bias, MapOp activation) {
+  if (activation == MapOp::relu) return bias ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_RELU;
+  if (activation == MapOp::gelu_tanh) return bias ? CUBLASLT_EPILOGUE_GELU_BIAS : CUBLASLT_EPILOGUE_GELU;
+  return bias ? CUBLASLT_EPILOGUE_BIAS : CUBLASLT_EPILOGUE_DEFAULT;
 }
 
 /// The transposes of a batch of row-major matrices. cuBLASLt is column-major, where the same memory holds
@@ -58,6 +60,7 @@ struct Product {
   Transposes second;
   Transposes result;
   bool doubles;
+  bool tf32;
   Owned<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy> description;
   cublasLtMatmulAlgo_t algorithm{};
 
@@ -65,12 +68,16 @@ struct Product {
       : first(step.b, buffers),
         second(step.a, buffers),
         result(output, buffers),
-        doubles(buffers[output.buffer].dtype() == DType::f64) {}
+        doubles(buffers[output.buffer].dtype() == DType::f64),
+        tf32(step.tf32) {}
 
   /// Whether the library has a kernel for it. `bias` may be null.
-  bool choose_algorithm(cublasLtHandle_t handle, const std::byte* bias) {
+  bool choose_algorithm(cublasLtHandle_t handle, const std::byte* bias, MapOp activation) {
     cublasLtMatmulDesc_t made = nullptr;
-    check_lt(cublasLtMatmulDescCreate(&made, doubles ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F,
+    check_lt(cublasLtMatmulDescCreate(&made,
+                                      doubles ? CUBLAS_COMPUTE_64F
+                                      : tf32  ? CUBLAS_COMPUTE_32F_FAST_TF32
+                                              : CUBLAS_COMPUTE_32F,
                                       doubles ? CUDA_R_64F : CUDA_R_32F),
              "describing a product");
     description.reset(made);
@@ -79,10 +86,8 @@ struct Product {
     };
     describe(CUBLASLT_MATMUL_DESC_TRANSA, first.operation);
     describe(CUBLASLT_MATMUL_DESC_TRANSB, second.operation);
-    if (bias != nullptr) {
-      describe(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_BIAS);
-      describe(CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias);
-    }
+    describe(CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue_for(bias != nullptr, activation));
+    if (bias != nullptr) describe(CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias);
 
     cublasLtMatmulPreference_t wishes = nullptr;
     check_lt(cublasLtMatmulPreferenceCreate(&wishes), "describing a product");
@@ -125,25 +130,31 @@ Multiplier::Multiplier() : workspace_(allocate_block(workspace_bytes)) {
   handle_.reset(made);
 }
 
-Launch Multiplier::prepare(const MatmulStep& step, BufferId output, const Buffers& buffers) const {
-  const Shape shape{step.a.shape[0], step.a.shape[1], step.b.shape[2]};
-  const View result{output, shape, contiguous_strides(shape)};
+Launch Multiplier::prepare(const MatmulStep& step, BufferId output, const Buffers& buffers,
+                           MapCompiler& maps) const {
+  const View result = View::whole(output, {step.a.shape[0], step.a.shape[1], step.b.shape[2]});
   const auto product = std::make_shared<Product>(step, result, buffers);
-  Launch add_bias;
-  if (!step.bias || !product->choose_algorithm(handle_.get(), address_of(*step.bias, buffers))) {
-    if (!product->choose_algorithm(handle_.get(), nullptr))
+  // The library's GELU is too coarse for doubles.
+  const bool in_library =
+      !(product->doubles && step.activation == MapOp::gelu_tanh) &&
+      product->choose_algorithm(handle_.get(), step.bias ? address_of(*step.bias, buffers) : nullptr,
+                                step.activation);
+  Launch finish;
+  if (!in_library) {
+    if (!product->choose_algorithm(handle_.get(), nullptr, MapOp::copy))
       fail("cuBLASLt has no kernel for {} x {}", format_shape(step.a.shape), format_shape(step.b.shape));
-    if (step.bias)
-      add_bias =
-          prepare_step(MapStep{MapOp::add, result, step.bias->expanded(shape)}, buffers, buffers[output]);
+    const Formula sum = step.bias ? Formula(result) + step.bias->expanded(result.shape) : result;
+    ProgramStep epilogue;
+    epilogue.stores = {{Formula(step.activation, {sum}).add_to(epilogue), result}};
+    finish = maps.prepare(epilogue, buffers);
   }
-  return [this, product, add_bias](Stream stream) {
+  return [this, product, finish](Stream stream) {
     if (product->doubles) {
       product->multiply<double>(handle_.get(), workspace_.get(), stream);
     } else {
       product->multiply<float>(handle_.get(), workspace_.get(), stream);
     }
-    if (add_bias) add_bias(stream);
+    if (finish) finish(stream);
   };
 }
 

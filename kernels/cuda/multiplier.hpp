@@ -3,17 +3,19 @@
 #include <cublasLt.h>
 
 #include "kscope/bench/plan.hpp"
+#include "map_compiler.hpp"
 #include "runtime.hpp"
 
 namespace kscope::cuda {
 
-/// Matrix products through cuBLASLt, on the device that is current when it is made. f32 never uses TF32.
+/// Matrix products through cuBLASLt, on the device that is current when it is made.
 class Multiplier {
  public:
   Multiplier();
 
-  /// The result must not outlive this object.
-  [[nodiscard]] Launch prepare(const MatmulStep& step, BufferId output, const Buffers& buffers) const;
+  /// The result must not outlive this object. `maps` does what the library has no epilogue for.
+  [[nodiscard]] Launch prepare(const MatmulStep& step, BufferId output, const Buffers& buffers,
+                               MapCompiler& maps) const;
 
  private:
   Owned<cublasLtHandle_t, cublasLtDestroy> handle_;

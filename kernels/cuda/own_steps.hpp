@@ -3,10 +3,14 @@
 #include "kscope/bench/plan.hpp"
 #include "kscope/bench/stream.hpp"
 
-/// The steps that Kernelscope's own kernels run.
+/// The steps that the .cu files' kernels run.
 namespace kscope::cuda {
 
-[[nodiscard]] Launch prepare_step(const MapStep& step, const Buffers& buffers, const Tensor& output);
 [[nodiscard]] Launch prepare_step(const SoftmaxStep& step, const Buffers& buffers, const Tensor& output);
+[[nodiscard]] Launch prepare_step(const NormStep& step, const Buffers& buffers, const Tensor& output);
+[[nodiscard]] Launch prepare_step(const RowGradientStep& step, const Buffers& buffers, const Tensor& output);
+[[nodiscard]] Launch prepare_step(const ReduceStep& step, const Buffers& buffers, const Tensor& output);
+[[nodiscard]] Launch prepare_step(const GatherStep& step, const Buffers& buffers, const Tensor& output);
+[[nodiscard]] Launch prepare_step(const ScatterStep& step, const Buffers& buffers, const Tensor& output);
 
 }  // namespace kscope::cuda

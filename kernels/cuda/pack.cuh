@@ -9,10 +9,6 @@
 
 namespace kscope::cuda {
 
-/// What elements of T are computed in.
-template <class T>
-using RealOf = std::conditional_t<std::is_same_v<T, double>, double, float>;
-
 /// Elements that move in one instruction.
 template <class T>
 struct alignas(pack_bytes) Pack {

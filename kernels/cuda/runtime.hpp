@@ -1,18 +1,25 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
+#include <library_types.h>
 
+#include <array>
 #include <memory>
 #include <string_view>
 #include <vector>
 
 #include "kscope/bench/stream.hpp"
+#include "kscope/tensor/dtype.hpp"
 
 /// The CUDA runtime's objects, with owners. The functions throw Failure.
 namespace kscope::cuda {
 
 /// `doing` completes "while ...".
 void check(cudaError_t error, std::string_view doing);
+
+inline cudaDataType_t data_type(DType dtype) {
+  return std::array{CUDA_R_32F, CUDA_R_16F, CUDA_R_16BF, CUDA_R_64F}.at(static_cast<std::size_t>(dtype));
+}
 
 template <auto destroy>
 struct Destroyer {

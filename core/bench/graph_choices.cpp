@@ -1,0 +1,40 @@
+#include "kscope/bench/graph_choices.hpp"
+
+namespace kscope {
+namespace {
+
+std::string choice_name(bool on) { return on ? "on" : "off"; }
+std::string choice_name(Layout layout) { return to_string(layout); }
+
+template <class Value, class Option>
+void multiply_choices(std::vector<GraphChoice>& choices, const char* name, const std::vector<Value>& values,
+                      Option PlanOptions::*option) {
+  if (values.empty()) return;
+  for (const GraphChoice& before : std::exchange(choices, {})) {
+    for (const Value value : values) {
+      GraphChoice& choice = choices.emplace_back(before);
+      choice.options.*option = value;
+      choice.parameters.push_back({name, choice_name(value)});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<GraphChoice> graph_choices(const RunRequest& request, const GraphWorkload& graph) {
+  std::vector<GraphChoice> choices{{.options = {.inputs = request.inputs}}};
+  const bool sparse =
+      request.layouts.empty() && graph.builtin != nullptr && graph.builtin->layout == Layout::csr;
+  multiply_choices(choices, "layout", sparse ? std::vector{Layout::csr} : request.layouts,
+                   &PlanOptions::layout);
+  multiply_choices(choices, "requires_grad", request.requires_grad, &PlanOptions::requires_grad);
+  for (GraphChoice& choice : choices) {
+    if (request.requires_grad.empty() && graph.signature.requires_grad)
+      choice.parameters.push_back({"requires_grad", "marked"});
+  }
+  multiply_choices(choices, "fuse", request.fuse, &PlanOptions::fuse);
+  multiply_choices(choices, "tf32", request.tf32, &PlanOptions::tf32);
+  return choices;
+}
+
+}  // namespace kscope

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "kscope/bench/workloads.hpp"
+
+namespace kscope {
+
+/// One combination of layout, gradients, fusion and TF32.
+struct GraphChoice {
+  PlanOptions options;
+  Fields
+      parameters;  ///< Those that were asked for or are not the default, so a plain case keeps its identity.
+};
+
+[[nodiscard]] std::vector<GraphChoice> graph_choices(const RunRequest& request, const GraphWorkload& graph);
+
+}  // namespace kscope

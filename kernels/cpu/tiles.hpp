@@ -1,0 +1,59 @@
+#pragma once
+
+#include "elements.hpp"
+
+namespace kscope::cpu {
+
+/// A rectangle of one matrix in a batch.
+struct Tile {
+  std::int64_t matrix;
+  std::int64_t row;
+  std::int64_t column;
+  std::int64_t rows;
+  std::int64_t columns;
+};
+
+/// A view of any dtype and strides as a batch of matrices, whose tiles are read and written as dense reals.
+template <class Real>
+class Matrices {
+ public:
+  Matrices(const View& view, const Buffers& buffers);
+
+  [[nodiscard]] std::int64_t rows() const { return rows_; }
+  [[nodiscard]] std::int64_t columns() const { return columns_; }
+  [[nodiscard]] bool constant_in_rows() const { return column_stride_ == 0; }
+
+  /// Whether tiles of that size lie in memory just as they would be read.
+  [[nodiscard]] bool in_place(std::int64_t rows, std::int64_t columns) const {
+    return size_of(dtype_) == sizeof(Real) && (column_stride_ == 1 || columns == 1) &&
+           (rows == 1 || row_stride_ == columns);
+  }
+  [[nodiscard]] Real* place(const Tile& tile) const { return reinterpret_cast<Real*>(start(tile)); }
+
+  void read(const Tile& tile, Real* to) const;
+  void write(const Tile& tile, const Real* from) const;
+
+  /// Where the tile's first element is.
+  [[nodiscard]] std::byte* start(const Tile& tile) const {
+    const std::int64_t element =
+        batch_.locate(tile.matrix) + tile.row * row_stride_ + tile.column * column_stride_;
+    return data_ + element * element_bytes_;
+  }
+
+ private:
+  std::byte* data_;
+  DType dtype_;
+  std::int64_t element_bytes_;
+  View batch_;
+  std::int64_t rows_;
+  std::int64_t columns_;
+  std::int64_t row_stride_;
+  std::int64_t column_stride_;
+};
+
+/// `to[r * to_stride + c] = from[c * from_stride + r]`.
+template <class T>
+void transpose(const T* from, std::int64_t from_stride, T* to, std::int64_t to_stride, std::int64_t rows,
+               std::int64_t columns);
+
+}  // namespace kscope::cpu
