@@ -1,6 +1,7 @@
-add_library(kscope_test_support STATIC support/kernel_checks.cpp support/suite.cpp)
+add_library(kscope_test_support STATIC support/kernel_checks.cpp support/random_graph.cpp support/suite.cpp)
 target_include_directories(kscope_test_support PUBLIC .)
-target_link_libraries(kscope_test_support PUBLIC kscope::core Qt6::Test)
+target_link_libraries(kscope_test_support PUBLIC kscope::core Qt6::Test fmt::fmt)
+target_compile_options(kscope_test_support PRIVATE -O0)
 target_compile_definitions(kscope_test_support PUBLIC KSCOPE_SOURCE="${PROJECT_SOURCE_DIR}"
   KSCOPE_SHARED="${PROJECT_SOURCE_DIR}/../shared" KSCOPE_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 

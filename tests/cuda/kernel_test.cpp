@@ -7,9 +7,9 @@ namespace kscope::test {
 class CudaKernelTest : public QObject {
   Q_OBJECT
 
-  static void checkInAllDtypes(std::string_view graph) {
+  static void checkInAllDtypes(std::string_view graph, const PlanOptions& options = {}) {
     const auto backend = open_stand_in().value();
-    for (const DType dtype : all_dtypes) QCOMPARE(check_graphs(*backend, dtype, graph).c_str(), "");
+    for (const DType dtype : all_dtypes) QCOMPARE(check_graphs(*backend, dtype, graph, options).c_str(), "");
   }
 
  private slots:
@@ -20,9 +20,42 @@ class CudaKernelTest : public QObject {
   void stridedOperandsAreRight() { checkInAllDtypes("strides"); }
   void productsAreRight() { checkInAllDtypes("products"); }
 
-  void biasIsAddedWhereTheLibraryCannot() {
+  void fusedChainsAndEpiloguesAreRight() { checkInAllDtypes("chains", {.fuse = true}); }
+
+  void epiloguesAreAddedWhereTheLibraryCannot() {
     stand_in::machine.has_bias_epilogue = false;
     checkInAllDtypes("products");
+    checkInAllDtypes("chains", {.fuse = true});
+  }
+
+  void layersAndTheirGradientsAreRightInBothWarpOrders() {
+    checkInAllDtypes("layers", {.requires_grad = true});
+    stand_in::machine.last_warp_first = true;
+    QCOMPARE(check_graphs(*open_stand_in().value(), DType::f32, "layers", {.requires_grad = true}).c_str(),
+             "");
+  }
+
+  void sparseProductsAreRight() {
+    const auto backend = open_stand_in().value();
+    for (const DType dtype : all_dtypes) QCOMPARE(check_sparse_products(*backend, dtype).c_str(), "");
+  }
+
+  /// The stand-in rounds TF32 factors, which the tolerance of f32 would refuse.
+  void tf32HasItsOwnTolerance() {
+    QCOMPARE(check_graphs(*open_stand_in().value(), DType::f32, "products", {.tf32 = true}).c_str(), "");
+  }
+
+  void randomGraphsAreRightFusedAndNot() {
+    const auto backend = open_stand_in().value();
+    for (unsigned seed = 0; seed < 6; ++seed)
+      QCOMPARE(check_random_graph(*backend, seed, DType::f32).c_str(), "");
+  }
+
+  void castsAreAsInPytorch() {
+    QCOMPARE(check_against_pytorch(*open_stand_in().value(), KSCOPE_SOURCE "/tests/data/operators/casts",
+                                   DType::f32)
+                 .c_str(),
+             "");
   }
 
   void softmaxIsRightInBothWarpOrders() {
@@ -36,12 +69,12 @@ class CudaKernelTest : public QObject {
     for (const DType dtype : all_dtypes) QCOMPARE(check_special_values(*backend, dtype).c_str(), "");
   }
 
-  void givesPytorchsOutputs() {
+  void givesPytorchsOutputsAndGradients() {
     KSCOPE_NEEDS_SHARED();
     const auto backend = open_stand_in().value();
-    for (const DType dtype : all_dtypes) {
-      for (const char* name : {"mlp", "lstm_cell"})
-        QCOMPARE(check_against_pytorch(*backend, name, dtype).c_str(), "");
+    for (const DType dtype : {DType::f32, DType::f16}) {
+      for (const Path& folder : cases_in(KSCOPE_SHARED "/reference/run"))
+        QCOMPARE(check_against_pytorch(*backend, folder, dtype).c_str(), "");
     }
   }
 };

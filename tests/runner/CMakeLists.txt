@@ -1,6 +1,7 @@
 kscope_test_program(runner_tests
   axis_test.cpp
   cpu_kernel_test.cpp
+  lowering_test.cpp
   roofline_test.cpp
   sampling_test.cpp
   sensor_test.cpp

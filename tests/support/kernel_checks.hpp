@@ -2,15 +2,26 @@
 
 #include "kscope/base/files.hpp"
 #include "kscope/bench/backend.hpp"
+#include "kscope/bench/plan_builder.hpp"
 
 /// The checks that every back end's kernels must pass. Each returns what was wrong, or nothing.
 namespace kscope::test {
 
 /// Runs the graphs of resources/checks/graphs against the float64 reference.
-[[nodiscard]] std::string check_graphs(Backend& backend, DType dtype, std::string_view only = {});
+[[nodiscard]] std::string check_graphs(Backend& backend, DType dtype, std::string_view only = {},
+                                       PlanOptions options = {});
 
-/// Runs a case of ../shared/reference/run, in both dialects, against PyTorch's outputs.
-[[nodiscard]] std::string check_against_pytorch(Backend& backend, const std::string& name, DType dtype);
+/// Runs the case in a folder, in both dialects, fused and not, against PyTorch's outputs and gradients.
+[[nodiscard]] std::string check_against_pytorch(Backend& backend, const Path& folder, DType dtype);
+
+/// Each folder in another.
+[[nodiscard]] std::vector<Path> cases_in(const Path& folder);
+
+/// Runs a random graph fused and not, against the unfused reference: outputs and gradients.
+[[nodiscard]] std::string check_random_graph(Backend& backend, unsigned seed, DType dtype);
+
+/// Sparse products from the left and from the right, against dense ones of the same numbers.
+[[nodiscard]] std::string check_sparse_products(Backend& backend, DType dtype);
 
 /// Softmax of large, masked and NaN values, and the limits of the elementwise functions.
 [[nodiscard]] std::string check_special_values(Backend& backend, DType dtype);

@@ -1,9 +1,12 @@
 // The cuBLASLt functions that need a device. Descriptors are the real library's, which checks what is set.
 #include <cublasLt.h>
 
+#include <bit>
+#include <cmath>
+#include <numbers>
 #include <stdexcept>
 
-#include "kscope/tensor/dtype.hpp"
+#include "element_types.hpp"
 #include "machine.hpp"
 
 using stand_in::machine;
@@ -61,7 +64,8 @@ struct Problem {
   Matrices a;
   Matrices b;
   Matrices d;
-  bool biased;
+  cublasLtEpilogue_t epilogue;
+  bool tf32;
   bool doubles;
 
   Problem(cublasLtMatmulDesc_t product, cublasLtMatrixLayout_t first, cublasLtMatrixLayout_t second,
@@ -69,7 +73,9 @@ struct Problem {
       : a(first, setting<cublasOperation_t>(product, CUBLASLT_MATMUL_DESC_TRANSA)),
         b(second, setting<cublasOperation_t>(product, CUBLASLT_MATMUL_DESC_TRANSB)),
         d(result),
-        biased(setting<cublasLtEpilogue_t>(product, CUBLASLT_MATMUL_DESC_EPILOGUE) == CUBLASLT_EPILOGUE_BIAS),
+        epilogue(setting<cublasLtEpilogue_t>(product, CUBLASLT_MATMUL_DESC_EPILOGUE)),
+        tf32(setting<cublasComputeType_t>(product, CUBLASLT_MATMUL_DESC_COMPUTE_TYPE) ==
+             CUBLAS_COMPUTE_32F_FAST_TF32),
         doubles(setting<cudaDataType_t>(product, CUBLASLT_MATMUL_DESC_SCALE_TYPE) == CUDA_R_64F) {}
 
   [[nodiscard]] cublasStatus_t status() const {
@@ -77,13 +83,26 @@ struct Problem {
         a.batch != d.batch || b.batch != d.batch)
       return CUBLAS_STATUS_INVALID_VALUE;
     if (a.type != d.type || b.type != d.type || doubles != (d.type == CUDA_R_64F) ||
-        (biased && !machine.has_bias_epilogue))
+        (tf32 && d.type != CUDA_R_32F) ||
+        (epilogue != CUBLASLT_EPILOGUE_DEFAULT && !machine.has_bias_epilogue))
       return CUBLAS_STATUS_NOT_SUPPORTED;
     return CUBLAS_STATUS_SUCCESS;
   }
 
   [[nodiscard]] double scale(const void* number) const {
     return doubles ? *static_cast<const double*>(number) : *static_cast<const float*>(number);
+  }
+
+  /// TF32 keeps ten bits of a float's fraction.
+  [[nodiscard]] double factor(double value) const {
+    return tf32 ? std::bit_cast<float>(std::bit_cast<std::uint32_t>(static_cast<float>(value)) & ~0x1fffU)
+                : value;
+  }
+
+  [[nodiscard]] double activated(double x) const {
+    if ((epilogue & CUBLASLT_EPILOGUE_RELU) != 0) return std::max(x, 0.0);
+    if ((epilogue & CUBLASLT_EPILOGUE_GELU) == 0) return x;
+    return x / 2 * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
   }
 
   template <class T>
@@ -94,10 +113,11 @@ struct Problem {
       const std::int64_t matrix = i / d.rows / d.columns;
       double sum = 0;
       for (std::int64_t k = 0; k < a.columns; ++k)
-        sum += static_cast<double>(first[a.at(matrix, row, k)]) *
-               static_cast<double>(second[b.at(matrix, k, column)]);
+        sum += factor(static_cast<double>(first[a.at(matrix, row, k)])) *
+               factor(static_cast<double>(second[b.at(matrix, k, column)]));
+      const bool biased = (epilogue & CUBLASLT_EPILOGUE_BIAS) != 0;
       result[d.at(matrix, row, column)] =
-          static_cast<T>(alpha * sum + (biased ? static_cast<double>(bias[row]) : 0));
+          static_cast<T>(activated(alpha * sum + (biased ? static_cast<double>(bias[row]) : 0)));
     }
   }
 };
@@ -146,15 +166,10 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t /*handle*/, cublasLtMatmulDesc_t 
   for (const auto* alignment = algorithm->data; const void* start : {a, b, static_cast<const void*>(d)}) {
     if (reinterpret_cast<std::uintptr_t>(start) % *alignment++ != 0) return CUBLAS_STATUS_NOT_SUPPORTED;
   }
-  using kscope::DType;
-  static const std::map<cudaDataType_t, DType> dtypes{{CUDA_R_32F, DType::f32},
-                                                      {CUDA_R_16F, DType::f16},
-                                                      {CUDA_R_16BF, DType::bf16},
-                                                      {CUDA_R_64F, DType::f64}};
   const auto run = [=, scale = problem.scale(alpha),
                     bias = setting<const void*>(product, CUBLASLT_MATMUL_DESC_BIAS_POINTER)] {
     machine.now_ns += 1000;
-    kscope::with_element_type(dtypes.at(problem.d.type), [&]<class T>(T /*zero*/) {
+    kscope::with_element_type(stand_in::dtype_of(problem.d.type), [&]<class T>(T /*zero*/) {
       problem.multiply(scale, static_cast<const T*>(a), static_cast<const T*>(b), static_cast<const T*>(bias),
                        static_cast<T*>(d));
     });

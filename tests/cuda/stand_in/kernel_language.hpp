@@ -47,6 +47,11 @@ Real __shfl_xor_sync(unsigned lanes, Real value, int lane_mask) {
       static_cast<Bits>(stand_in::exchange_in_warp(lanes, std::bit_cast<Bits>(value), lane_mask)));
 }
 
+template <class Real>
+void atomicAdd(Real* sum, Real value) {
+  *sum += value;
+}
+
 template <class... Parameters, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                                const Arguments&... arguments) {

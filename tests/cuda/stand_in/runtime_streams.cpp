@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "machine.hpp"
+#include "modules.hpp"
 
 using stand_in::machine;
 
@@ -128,6 +129,7 @@ cudaError_t cudaGetDriverEntryPoint(const char* name, void** address, unsigned l
       {"cuGraphKernelNodeGetParams", reinterpret_cast<void*>(node_parameters)},
       {"cuFuncGetAttribute", reinterpret_cast<void*>(function_attribute)},
       {"cuOccupancyMaxActiveBlocksPerMultiprocessor", reinterpret_cast<void*>(resident_blocks)}};
+  known.merge(stand_in::module_functions());
   *address = known[name];
   return cudaSuccess;
 }

@@ -1,0 +1,162 @@
+#include <algorithm>
+#include <cmath>
+
+#include "kscope/bench/builtin.hpp"
+#include "kscope/bench/graph_case.hpp"
+#include "kscope/bench/lower.hpp"
+#include "kscope/bench/reference.hpp"
+#include "kscope/ir/graph_printer.hpp"
+#include "kscope/ir/graph_reader.hpp"
+#include "support/random_graph.hpp"
+#include "support/suite.hpp"
+
+namespace kscope::test {
+
+class LoweringTest : public QObject {
+  Q_OBJECT
+
+  static Plan builtin(const std::string& name, const PlanOptions& options, DType dtype = DType::f32) {
+    const Builtin& found = *std::ranges::find(builtins(), name, &Builtin::name);
+    return lower(read_graph(found.graph).value(), found.cpu_sizes, dtype, options).value();
+  }
+
+  static Result<Plan> planOf(const std::string& lines, const PlanOptions& options = {}) {
+    return lower(
+        read_graph("graph(%x : Float(8, 8), %b : Float(8)):\n" + lines + "\n  return (%y)\n").value(), {},
+        DType::f32, options);
+  }
+
+  static double loss(const Plan& plan, const std::vector<Tensor>& inputs) {
+    const Buffers buffers = reference_buffers(plan, inputs);
+    double sum = 0;
+    for (const View& output : plan.outputs) {
+      const Tensor values = gather(output, buffers);
+      for (std::int64_t i = 0; i < values.size(); ++i) sum += values.at(i) * values.at(i) / 2;
+    }
+    return sum;
+  }
+
+ private slots:
+  void lstmMapsBecomeOneGroupAcrossTheChunk() {
+    const Plan plan = builtin("lstm_cell", {.fuse = true});
+    QCOMPARE(plan.steps.size(), 3U);
+    QCOMPARE(plan.steps.back().outputs().size(), 2U);
+    QCOMPARE(plan.graph.nodes[plan.steps.back().node].op, "prim::FusionGroup_0");
+    const std::string text = print_graph(plan.graph);
+    KSCOPE_CONTAINS(text.substr(text.find("with prim::FusionGroup_0 = graph(")), "aten::chunk");
+    QCOMPARE(cost_of(plan.steps.back(), plan).bytes, 4.0 * 64 * 256 * (4 + 4 + 1 + 2));
+  }
+
+  void onlyActivationsThatKeepTheMathsJoinTheProduct() {
+    const auto steps = [](const std::string& activation) {
+      return planOf("  %p : Tensor = aten::mm(%x, %x)\n  %q : Tensor = aten::add(%p, %b)\n  %y : Tensor = " +
+                        activation,
+                    {.fuse = true})
+          .value()
+          .steps.size();
+    };
+    QCOMPARE(steps("aten::relu(%q)"), 1U);
+    QCOMPARE(steps("aten::gelu(%q, 'tanh')"), 1U);
+    QCOMPARE(steps("aten::gelu(%q)"), 2U);
+  }
+
+  void buffersAreReused() {
+    const Plan plan = planOf(
+                          "  %p : Tensor = aten::sin(%x)\n  %q : Tensor = aten::sin(%p)\n  %r : Tensor = "
+                          "aten::sin(%q)\n  %y : Tensor = aten::sin(%r)")
+                          .value();
+    QCOMPARE(plan.bytes(), 4.0 * (3 * 64 + 8));
+  }
+
+  void gradientsMatchDifferencesOfTheLoss() {
+    for (unsigned seed = 0; seed < 60; ++seed) {
+      const Graph graph = read_graph(random_graph(seed)).value();
+      const Plan forward = lower(graph, {}, DType::f64).value();
+      const Plan plan = lower(graph, {}, DType::f64, {.requires_grad = true}).value();
+      const std::vector<Tensor> inputs = plan_inputs(plan, {});
+      const Buffers buffers = reference_buffers(plan, inputs);
+      for (const auto& [number, view] : plan.gradients) {
+        const Tensor& input = inputs[number];
+        const std::int64_t at = seed * std::int64_t{7919} % input.size();
+        const double value = input.at(at);
+        constexpr double step = 1e-5;
+        input.set(at, value + step);
+        const double above = loss(forward, inputs);
+        input.set(at, value - step);
+        const double slope = (above - loss(forward, inputs)) / (2 * step);
+        input.set(at, value);
+        QVERIFY2(std::abs(gather(view, buffers).at(at) - slope) < 1e-5 * (1 + std::abs(slope)) + 1e-9 * above,
+                 random_graph(seed).c_str());
+      }
+    }
+  }
+
+  void onlyMarkedInputsGetGradients() {
+    const Graph graph = read_graph(
+                            "graph(%x : Float(4, 4), %w : Float(4, 4, requires_grad=1)):\n  %y : Tensor = "
+                            "aten::mm(%x, %w)\n  return (%y)\n")
+                            .value();
+    const Plan plan = lower(graph, {}, DType::f32).value();
+    QCOMPARE(plan.gradients.size(), 1U);
+    QVERIFY(plan.gradients.contains(1));
+    QCOMPARE(plan.steps.size(), 2U);
+    QCOMPARE(plan.graph.label(plan.steps[1].node), "%w.grad aten::mm_backward");
+    QCOMPARE(plan.forward_of.at(plan.steps[1].node), "%y aten::mm");
+    QVERIFY(lower(graph, {}, DType::f32, {.requires_grad = false}).value().gradients.empty());
+  }
+
+  void attentionCostsTheSameInOneKernelOrThree() {
+    const auto cost = [](DeviceType device) {
+      const Plan plan = builtin("attention", {.device = device});
+      std::pair<double, double> sum;
+      for (const Step& step : plan.steps)
+        sum = {sum.first + cost_of(step, plan).flops, sum.second + cost_of(step, plan).bytes};
+      return sum;
+    };
+    QCOMPARE(cost(DeviceType::cpu), std::pair(12 * 4.0 * 64 * 512 * 513 / 2, 4 * 4.0 * 12 * 512 * 64));
+    QCOMPARE(cost(DeviceType::cuda), cost(DeviceType::cpu));
+  }
+
+  void aRandomSparseMatrixHasItsDensity() {
+    const Plan plan = builtin("spmm", {.layout = Layout::csr, .density = 0.002});
+    const auto values = static_cast<double>(std::get<SparseStep>(plan.steps.at(0).work).a->values.size());
+    QVERIFY(std::abs(values / (0.002 * 4096 * 4096) - 1) < 0.03);
+    QCOMPARE(cost_of(plan.steps[0], plan).flops, 2 * values * 256);
+  }
+
+  void whatABackEndLacksHasAReason() {
+    const auto reason = [](const std::string& name, const PlanOptions& options, DType dtype = DType::f32) {
+      return obstacle_to(builtin(name, options, dtype), options).value_or("none");
+    };
+    QCOMPARE(reason("spmm", {.layout = Layout::csr}, DType::f16), "none");
+    KSCOPE_CONTAINS(reason("spmm", {.device = DeviceType::cpu, .layout = Layout::csr}, DType::f16), "16-bit");
+    KSCOPE_CONTAINS(reason("spmm", {.layout = Layout::csr, .requires_grad = true}), "backward");
+    KSCOPE_CONTAINS(reason("softmax", {.layout = Layout::csr}), "needs a product");
+    KSCOPE_CONTAINS(reason("gemm", {.device = DeviceType::cpu, .tf32 = true}), "needs CUDA");
+  }
+
+  void allThatIsInTheWayIsListedAtOnce() {
+    const std::string message =
+        error_of(signature_of(read_graph("graph(%x : Tensor, %w : Tensor):\n  %p : Tensor = aten::fft(%x)\n  "
+                                         "%y : Tensor = aten::conv2d(%p, %w)\n  return (%y)\n")
+                                  .value()));
+    for (const char* part :
+         {"aten::conv2d, aten::fft", "%x is 'Tensor', %w is 'Tensor'", "torch.export", "viewer"})
+      KSCOPE_CONTAINS(message, part);
+  }
+
+  void badArgumentsAreRefusedAtTheirLine() {
+    for (const char* call :
+         {"aten::dropout(%x, 0.1, True)", "aten::permute(%x, [0, 0])", "aten::select(%x, 0, 8)",
+          "aten::slice(%x, 0, 5, 2)", "aten::cat([%x, %b], 0)", "aten::layer_norm(%x, [4])",
+          "aten::expand(%x, [8, 4])", "aten::add_(%b, %x)", "aten::embedding(%x, %b)"}) {
+      const std::string message = error_of(planOf(std::string("  %y : Tensor = ") + call));
+      QVERIFY2(message.starts_with("2:"), message.c_str());
+    }
+  }
+};
+KSCOPE_SUITE(LoweringTest)
+
+}  // namespace kscope::test
+
+#include "lowering_test.moc"
