@@ -145,6 +145,20 @@ class RunDialogTest : public QObject {
     QCOMPARE(user.find<RunForm>().command().store, default_store().c_str());
   }
 
+  void theGraphOptionsReachTheCommandLine() {
+    WindowDriver user;
+    auto& dialog = setUpRun(user, "mlp", "", "s.kscope");
+    const auto choose = [&](const QString& name, Qt::Key key) {
+      QTest::keyClick(&childOf<QComboBox>(dialog, name), key);
+      return childOf<QPlainTextEdit>(dialog, "Command line").toPlainText().toStdString();
+    };
+    KSCOPE_CONTAINS(choose("Backward", Qt::Key_Down), "--device cpu --requires-grad --store");
+    KSCOPE_CONTAINS(choose("Backward", Qt::Key_End), "cpu --requires-grad=on,off --store");
+    KSCOPE_CONTAINS(choose("Backward", Qt::Key_Home), "--device cpu --store");
+    KSCOPE_CONTAINS(choose("Fuse", Qt::Key_End), "cpu --fuse on,off --store");
+    KSCOPE_CONTAINS(choose("Layout", Qt::Key_C), "cpu --layout csr --fuse");
+  }
+
   void theCommandLineIsQuotedForAShell() {
     const RunnerCommand command{{"gemm"}, "cpu", {"f32", "f64"}, " m = 1, 2  n=3", "note:it's", "a b.kscope"};
     QCOMPARE(command.shellLine(),

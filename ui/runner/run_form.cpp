@@ -26,11 +26,26 @@ QLineEdit* hintedField(const QString& name, const QString& hint) {
   return field;
 }
 
+/// An item's data is the option's value, which is empty for the default.
+QComboBox* graphOptionBox(const QString& name, const QString& purpose, const QStringList& values) {
+  auto* box = new QComboBox;
+  box->setObjectName(name);
+  box->setAccessibleName(name);
+  box->setToolTip(purpose);
+  box->addItem("default");
+  for (const QString& value : values) box->addItem(value, value);
+  box->addItem("both", values.join(','));
+  return box;
+}
+
 }  // namespace
 
 RunForm::RunForm()
     : workloads_(new QTreeWidget),
       device_(new QComboBox),
+      fuse_(graphOptionBox("Fuse", "Join chains of elementwise operators into one kernel", {"on", "off"})),
+      backward_(graphOptionBox("Backward", "Also time the backward pass", {"on", "off"})),
+      layout_(graphOptionBox("Layout", "With csr, a matrix of each product is sparse", {"strided", "csr"})),
       sizes_(hintedField("Sizes", "such as m=256,512 n=1024:8192:x2   (a list multiplies the cases)")),
       tags_(hintedField("Tags", "such as build:r2,gpu:h100")),
       store_(new PathField("Store", "Kernelscope stores (*.kscope)")) {
@@ -65,10 +80,21 @@ RunForm::RunForm()
     connect(box, &QCheckBox::toggled, this, &RunForm::edited);
   }
   dtypes->addWidget(plainLabel("(none: each workload's own)"), 1);
+  auto* graphs = new QHBoxLayout;
+  for (QComboBox* box : {fuse_, backward_, layout_}) {
+    QLabel* label = plainLabel("&" + box->objectName());
+    label->setBuddy(box);
+    graphs->addWidget(label);
+    graphs->addWidget(box);
+    graphs->addSpacing(12);
+    connect(box, &QComboBox::currentIndexChanged, this, &RunForm::edited);
+  }
+  graphs->addStretch(1);
 
   auto* options = new QFormLayout;
   options->addRow("&Device", device_);
   options->addRow("Data types", dtypes);
+  options->addRow("Graphs", graphs);
   options->addRow("&Sizes", sizes_);
   options->addRow("&Tags", tags_);
   options->addRow("St&ore", store_);
@@ -87,7 +113,10 @@ RunnerCommand RunForm::command() const {
   RunnerCommand command{.device = device_->currentText(),
                         .sizes = sizes_->text(),
                         .tags = tags_->text(),
-                        .store = store_->path()};
+                        .store = store_->path(),
+                        .fuse = fuse_->currentData().toString(),
+                        .requiresGrad = backward_->currentData().toString(),
+                        .layout = layout_->currentData().toString()};
   for (int row = 0; row < workloads_->topLevelItemCount(); ++row) {
     const QTreeWidgetItem* item = workloads_->topLevelItem(row);
     if (item->checkState(0) == Qt::Checked) command.workloads << item->data(0, workloadRole).toString();

@@ -39,6 +39,9 @@ class RunForm : public QWidget {
   QTreeWidget* workloads_;
   QComboBox* device_;
   std::vector<QCheckBox*> dtypes_;
+  QComboBox* fuse_;
+  QComboBox* backward_;
+  QComboBox* layout_;
   QLineEdit* sizes_;
   QLineEdit* tags_;
   PathField* store_;

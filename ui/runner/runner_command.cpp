@@ -12,6 +12,11 @@ QStringList RunnerCommand::arguments() const {
   };
   option("--device", device.trimmed());
   option("--dtype", dtypes.join(','));
+  option("--layout", layout);
+  // Its value is optional, so one in the next word would be taken for a workload.
+  if (!requiresGrad.isEmpty())
+    all << (requiresGrad == "on" ? "--requires-grad" : "--requires-grad=" + requiresGrad);
+  option("--fuse", fuse);
   for (const QString& setting : sizes.simplified().replace(spacedPunctuation, "\\1").split(' '))
     option("--set", setting);
   option("--tags", tags.trimmed());

@@ -12,6 +12,9 @@ struct RunnerCommand {
   QString sizes;  ///< "m=256,512 n=64": a `--set` for each word.
   QString tags;
   QString store;
+  QString fuse;          ///< "on", "off" or "on,off".
+  QString requiresGrad;  ///< Likewise.
+  QString layout;
 
   /// The arguments after the program's name.
   [[nodiscard]] QStringList arguments() const;
