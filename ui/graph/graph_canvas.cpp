@@ -32,8 +32,11 @@ void GraphCanvas::setScene(std::shared_ptr<const GraphScene> scene, std::optiona
     centre_ += after.shown(*held).rect.topLeft() - before->shown(*held).rect.topLeft();
     // The graph's trunk should not leave the stage when a wide group opens.
     const QRectF place = after.shown(*held).rect;
-    if (place.width() < visible().width())
-      centre_.rx() += std::max(place.right() + stageMargin - visible().right(), 0.0);
+    if (const double spare = visible().width() - place.width(); spare > 0) {
+      const double besideMinimap = minimap_->isHidden() ? 0 : (stage().right() - minimap_->x()) / scale_;
+      centre_.rx() +=
+          std::max(place.right() + stageMargin + std::min(besideMinimap, spare / 2) - visible().right(), 0.0);
+    }
     return lookAt(centre_);
   }
   if (before->bounds != after.bounds) framing_ = Framing::legible;

@@ -31,8 +31,8 @@ QString whyNoGraph(const Run& run, const Focus& focus) {
            "”.";
   }
   if (!run.graphs.empty()) return "This case has no graph. Select another in the timers or the Summary.";
-  return "This run has no graph.\nBuilt-in workloads and graph files have one; benchmarks and CSV files do "
-         "not.";
+  return "This run has no graph.\nRun a built-in workload (Ctrl+R), or open TorchScript or torch.export text "
+         "(Ctrl+O).";
 }
 
 }  // namespace
@@ -86,7 +86,10 @@ GraphView::GraphView(Selection& selection)
     changes_.reset();
     showColours();
   });
-  connect(tools_->criticalPath, &QAction::toggled, this, &GraphView::showEmphasis);
+  connect(tools_->criticalPath, &QAction::toggled, this, [this](bool on) {
+    if (on) search_->clear();  // Its matches would be marked instead.
+    showEmphasis();
+  });
   connect(tools_->text, &QAction::changed, this,
           [this] { listing_->setVisible(tools_->text->isChecked() && !search_->isHidden()); });
   connect(tools_->unfoldAll, &QAction::triggered, this, [this] { setAllOpen(true); });

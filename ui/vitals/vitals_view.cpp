@@ -78,8 +78,9 @@ void VitalsView::fill() {
   }
   tree_->expandAll();
   tree_->resizeColumnToContents(0);
-  tree_->setColumnWidth(0, std::min(tree_->columnWidth(0), 34 * fontMetrics().averageCharWidth()));
   const bool timed = VitalsTimeline::hasAny(*run);
+  tree_->setColumnWidth(
+      0, std::min(tree_->columnWidth(0), (timed ? 34 : 80) * fontMetrics().averageCharWidth()));
   timeline_->setVisible(timed);
   if (timed || !groups.empty()) return setEmptyReason({});
   setEmptyReason(
