@@ -4,11 +4,31 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QShortcut>
+#include <QSplitter>
 #include <QStackedLayout>
+#include <QTreeView>
+#include <algorithm>
 
 #include "ui/common/plain_text.hpp"
 
 namespace kscope {
+namespace {
+
+/// What takes keys in `widget`, in reading order. A splitter's children() are not in that order.
+QWidgetList keyTakersIn(QWidget* widget) {
+  if (widget->isHidden()) return {};
+  QWidgetList takers;
+  if ((widget->focusPolicy() & Qt::TabFocus) != 0) takers << widget;
+  if (const auto* splitter = qobject_cast<QSplitter*>(widget)) {
+    for (int i = 0; i < splitter->count(); ++i) takers << keyTakersIn(splitter->widget(i));
+  } else {
+    for (QWidget* part : widget->findChildren<QWidget*>(Qt::FindDirectChildrenOnly))
+      takers << keyTakersIn(part);
+  }
+  return takers;
+}
+
+}  // namespace
 
 Pane::Pane(const QString& title)
     : header_(new QHBoxLayout), stack_(new QStackedLayout), reason_(plainLabel()) {
@@ -48,11 +68,24 @@ bool Pane::focusSearch() {
   return true;
 }
 
+void Pane::focusBody() {
+  const QWidgetList takers = keyTakersIn(stack_->currentWidget());
+  const auto table =
+      std::ranges::find_if(takers, [](QWidget* one) { return qobject_cast<QTreeView*>(one) != nullptr; });
+  QWidget* target = table != takers.end() ? *table : takers.value(0, this);
+  target->setFocus();
+}
+
 void Pane::setBody(QWidget* body) { stack_->setCurrentIndex(stack_->addWidget(body)); }
 
 void Pane::setEmptyReason(const QString& reason) {
   reason_->setText(reason);
-  stack_->setCurrentIndex(reason.isEmpty() ? 1 : 0);
+  const int page = reason.isEmpty() ? 1 : 0;
+  if (page == stack_->currentIndex()) return;
+  // The pane holds the focus while its body is away, or Qt would pass it to another pane.
+  if (stack_->currentWidget()->isAncestorOf(window()->focusWidget())) setFocus();
+  stack_->setCurrentIndex(page);
+  if (window()->focusWidget() == this) focusBody();
 }
 
 void Pane::addTool(QWidget* tool, int stretch) { header_->insertWidget(++tools_, tool, stretch); }

@@ -22,6 +22,9 @@ class Pane : public QWidget {
   /// Puts the cursor in the search field, and says whether there is a visible one.
   bool focusSearch();
 
+  /// Gives the keys to the first table, else to the drawing: now, or once the body is shown.
+  void focusBody();
+
  protected:
   void setBody(QWidget* body);
   void setEmptyReason(const QString& reason);

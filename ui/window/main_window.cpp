@@ -111,7 +111,10 @@ MainWindow::MainWindow(QSettings& settings)
   connect(&loader_, &Loader::loaded, this, &MainWindow::publish);
   connect(&loader_, &Loader::failed, this, &MainWindow::refuse);
   connect(&watcher_, &SourceWatcher::changed, this, &MainWindow::reread);
-  connect(workspace_, &Workspace::viewWanted, this, &MainWindow::setView);
+  connect(workspace_, &Workspace::viewWanted, this, [this](ViewKind view) {
+    setView(view);
+    workspace_->focusView();
+  });
 
   menuBar()->insertMenu(menuBar()->actions().back(), runCommands_);
   workspace_->findChild<RunsView*>()->addCommands(runCommands_->actions());
@@ -164,6 +167,7 @@ void MainWindow::connectActions() {
   });
   connect(actions_.views, &QActionGroup::triggered, this, [this](QAction* action) {
     setView(static_cast<ViewKind>(actions_.views->actions().indexOf(action)));
+    workspace_->focusView();
   });
   connect(actions_.themes, &QActionGroup::triggered, this, [this](QAction* action) {
     const auto theme = static_cast<Theme>(actions_.themes->actions().indexOf(action));
@@ -258,8 +262,10 @@ void MainWindow::publish(const SharedRuns& runs) {
   actions_.setHasRuns(true);
   // The panes get their sizes first, so that they can scroll to the selection.
   setView(pending_.view.value_or(bestView(runs->back())));
+  const bool first = pages_->currentWidget() != workspace_;
   pages_->setCurrentWidget(workspace_);
   showRuns(runs);
+  if (first && view() != ViewKind::summary) workspace_->focusView();
   emit settled({});
 }
 

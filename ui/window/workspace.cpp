@@ -1,6 +1,7 @@
 #include "ui/window/workspace.hpp"
 
 #include <QAction>
+#include <QCoreApplication>
 #include <QSettings>
 
 #include "ui/common/row_view.hpp"
@@ -106,6 +107,14 @@ void Workspace::connectBaseline(Selection& selection, QAction* set, QAction* cle
 
 bool Workspace::focusSearch() {
   return std::ranges::any_of(members_, [](const Member& member) { return member.pane->focusSearch(); });
+}
+
+void Workspace::focusView() {
+  // What a pane shows depends on its size.
+  QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+  const auto shown =
+      std::ranges::find_if(members_, [](const Member& member) { return !member.pane->isHidden(); });
+  shown->pane->focusBody();
 }
 
 void Workspace::saveLayout(QSettings& settings) const {

@@ -30,6 +30,9 @@ class Workspace : public QSplitter {
   /// Focuses a visible search field, and says whether there is one.
   bool focusSearch();
 
+  /// Gives the keys to the first pane on show.
+  void focusView();
+
   void saveLayout(QSettings& settings) const;
   void restoreLayout(const QSettings& settings);
 
