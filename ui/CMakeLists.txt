@@ -2,6 +2,7 @@ add_library(kscope_ui STATIC
   columns/columns_dialog.cpp
   columns/saved_hints.cpp
   common/banner.cpp
+  common/case_labels.cpp
   common/elided_label.cpp
   common/facts_text.cpp
   common/pane.cpp

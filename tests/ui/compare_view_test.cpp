@@ -7,6 +7,7 @@
 #include <QTextBrowser>
 
 #include "sample_runs.hpp"
+#include "ui/common/roles.hpp"
 #include "ui/compare/difference_model.hpp"
 #include "ui/compare/source_sides.hpp"
 #include "ui/flame/flame_graph.hpp"
@@ -51,6 +52,41 @@ class CompareViewTest : public QObject {
     QCOMPARE(changes(user), QStringList(2, "+300.0 %"));
     user.find<QAction>("clearBaseline").trigger();
     QCOMPARE(changes(user), QStringList(2, "+100.0 %"));
+  }
+
+  void longLabelsAreCutToWhatDiffersButExportedWhole() {
+    std::vector<Run> runs{sampleRun(1), sampleRun(2)};
+    const std::string follows(120, 'z');
+    for (Run& run : runs) {
+      run.results[0].id = {"conv", {{"h", "56"}, {"tile", follows + "a"}}};
+      run.results[1].id = {"conv", {{"h", "28"}, {"tile", follows + "b"}}};
+    }
+    WindowDriver user;
+    begin(user, runs);
+    for (const auto& [tool, list] :
+         {std::pair("compare", "Compared cases"), std::pair("history", "History cases"),
+          std::pair("summary", "Slowest cases by host time")}) {
+      user.clickTool(tool);
+      settle();
+      const auto& view = user.find<RowView>(list);
+      QStringList labels = columnTexts(*view.model(), 0);
+      labels.sort();
+      QCOMPARE(labels, QStringList({"conv h=28", "conv h=56"}));
+      KSCOPE_CONTAINS(rowWith(view, "h=56").data(WholeTextRole).toString().toStdString(), follows + "a");
+    }
+  }
+
+  void aViewGetsTheKeysEvenIfItsBodyComesLater() {
+    WindowDriver user;
+    begin(user, {sampleRun(1), sampleRun(2)});
+    QCOMPARE(user.window().focusWidget(), &user.find<RowView>("Compared cases"));
+    user.clickTool("history");
+    QCOMPARE(user.window().focusWidget(), &user.find<RowView>("History cases"));
+    user.clickTool("timers");
+    QCOMPARE(user.window().focusWidget(), &user.timers());
+    user.clickTool("graph");
+    settle();
+    QCOMPARE(user.window().focusWidget(), &user.find<GraphCanvas>());
   }
 
   void theBaselineOutlastsAReloadThatHasIt() {

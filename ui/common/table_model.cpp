@@ -24,9 +24,10 @@ bool cellPrecedes(const Cell& a, const Cell& b, Qt::SortOrder order) {
 
 }  // namespace
 
-void TableModel::setTable(Table table) {
+void TableModel::setTable(Table table, QStringList labels) {
   beginResetModel();
   table_ = std::move(table);
+  labels_ = std::move(labels);
   numeric_.assign(table_.columns.size(), false);
   for (std::size_t column = 0; column < numeric_.size(); ++column)
     numeric_[column] =
@@ -110,6 +111,8 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
   const auto column = static_cast<std::size_t>(index.column());
   const Cell& cell = table_.rows[row][column];
   const std::string& title = table_.columns[column].name;
+  if (role == Qt::DisplayRole && column == 0 && !labels_.isEmpty())
+    return labels_.at(static_cast<qsizetype>(row));
   if (const auto* whole = std::get_if<std::string>(&cell)) {
     if (role == WholeTextRole) return toQt(*whole);
     if (role == Qt::DisplayRole && (title == "kernel" || title == "scope" || title == "name"))

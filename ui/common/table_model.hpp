@@ -13,7 +13,9 @@ class TableModel : public QAbstractTableModel {
  public:
   using QAbstractTableModel::QAbstractTableModel;
 
-  void setTable(Table table);
+  /// `labels`, if any, are shown in the first column, one for each row. Tool tips, the filter and exports
+  /// have the table's own text.
+  void setTable(Table table, QStringList labels = {});
 
   /// These hold from the next table on. Titles begin with a capital unless they are the user's own.
   void showTitlesAsTyped() { titlesAsTyped_ = true; }
@@ -42,6 +44,7 @@ class TableModel : public QAbstractTableModel {
   void arrange();
 
   Table table_;
+  QStringList labels_;
   std::vector<bool> numeric_;
   std::vector<std::size_t> shown_;
   QString filter_;

@@ -13,12 +13,12 @@ TableView::TableView(const QString& name) : RowView(new TableModel, name) {
 
 TableModel& TableView::rows() const { return *static_cast<TableModel*>(model()); }
 
-void TableView::setTable(Table table) {
+void TableView::setTable(Table table, QStringList labels) {
   const auto title = [this](int column) {
     return rows().headerData(column, Qt::Horizontal, Qt::DisplayRole);
   };
   const QVariant sortedBy = title(header()->sortIndicatorSection());
-  rows().setTable(std::move(table));
+  rows().setTable(std::move(table), std::move(labels));
 
   const int columns = rows().columnCount();
   int sorted = -1;

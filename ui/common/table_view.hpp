@@ -13,7 +13,8 @@ class TableView : public RowView {
  public:
   explicit TableView(const QString& name);
 
-  void setTable(Table table);
+  /// See TableModel::setTable.
+  void setTable(Table table, QStringList labels = {});
   void setFilter(const QString& text);
   void highlightRow(std::optional<std::size_t> row);
   [[nodiscard]] TableModel& rows() const;

@@ -17,6 +17,7 @@
 #include "kscope/compare/comparison_tables.hpp"
 #include "kscope/compare/urgency.hpp"
 #include "kscope/import/open_timeline.hpp"
+#include "ui/common/case_labels.hpp"
 #include "ui/common/facts_text.hpp"
 #include "ui/common/plain_text.hpp"
 #include "ui/common/table_view.hpp"
@@ -74,6 +75,10 @@ struct CompareView::Outcome {
       cases = compare_results({&base, 1}, {&now, 1}, chosen, {&history, 1});
       std::ranges::stable_sort(cases.cases, {}, urgency);
       caseTable = comparison_table(cases, Audience::people);
+      std::vector<Case> ids;
+      ids.reserve(cases.cases.size());
+      for (const ComparedCase& one : cases.cases) ids.push_back(one.id);
+      caseLabels = briefCaseLabels(ids, 72);
       for (Column& column : caseTable.columns) {
         if (column.name.ends_with("_ns")) column.name.resize(column.name.size() - 3);  // Cells have the unit.
       }
@@ -97,6 +102,7 @@ struct CompareView::Outcome {
   std::vector<Metric> metrics;
   Comparison cases;
   Table caseTable;
+  QStringList caseLabels;
   bool bothClocks = false;
   std::shared_ptr<const DifferenceTree> timers = std::make_shared<const DifferenceTree>();
   std::shared_ptr<const Run> newRun;
@@ -120,6 +126,9 @@ CompareView::CompareView(Selection& selection)
   clocks_->addItems({"Device", "Host"});
   addTool(metrics_);
   addTool(clocks_);
+  metrics_->hide();  // Until there is a comparison.
+  clocks_->hide();
+  cases_->setTextElideMode(Qt::ElideMiddle);
   tabs_->setObjectName("Compared parts");
   tabs_->setAccessibleName(tabs_->objectName());
   tabs_->setDocumentMode(true);
@@ -266,7 +275,7 @@ void CompareView::showCases() {
   }
   if (!table.rows.empty())
     cases_->setItemDelegateForColumn(static_cast<int>(place), new VerdictDelegate(cases_));
-  cases_->setTable(std::move(table));
+  cases_->setTable(std::move(table), shown_->caseLabels);
   // A long label must not push the verdict out of sight.
   cases_->setColumnWidth(0, std::min(cases_->columnWidth(0), width() * 9 / 20));
   showSelection();

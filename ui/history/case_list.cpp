@@ -34,16 +34,18 @@ QPolygonF sparklineIn(const QRectF& box, std::span<const Timeline::Point> points
 
 CaseList::CaseList() : TableView("History cases") {
   setSelectionMode(ExtendedSelection);
+  setTextElideMode(Qt::ElideMiddle);
   setAccessibleDescription("Select several cases to plot them together");
 }
 
 void CaseList::setAnalysis(std::shared_ptr<const HistoryAnalysis> analysis) {
   const QScopedValueRollback guard(showing_, true);
   analysis_ = std::move(analysis);
-  setTable(analysis_ ? analysis_->caseTable() : Table());
-  const int character = fontMetrics().averageCharWidth();
-  setColumnWidth(0, std::min(columnWidth(0), 28 * character));
-  setColumnWidth(sparklineColumn, 12 * character);
+  setTable(analysis_ ? analysis_->caseTable() : Table(), analysis_ ? analysis_->briefLabels : QStringList());
+  if (!analysis_) return;
+  header()->setStretchLastSection(false);
+  header()->setSectionResizeMode(0, QHeaderView::Stretch);
+  setColumnWidth(sparklineColumn, 12 * fontMetrics().averageCharWidth());
 }
 
 std::vector<std::size_t> CaseList::selectedSeries() const {

@@ -5,6 +5,7 @@
 #include "kscope/base/units.hpp"
 #include "kscope/store/store.hpp"
 #include "kscope/store/store_history.hpp"
+#include "ui/common/case_labels.hpp"
 #include "ui/common/plain_text.hpp"
 
 namespace kscope {
@@ -41,10 +42,11 @@ Result<std::shared_ptr<const HistoryAnalysis>> HistoryAnalysis::make(const Reque
     const Fields shared = shared_parameters(cases);
     for (const Case& id : cases)
       made.labels << oneLine(label_without({short_name(id.name), id.parameters}, shared));
+    if (request.forView) made.briefLabels = briefCaseLabels(cases, 64);
 
     made.steps = ranked_steps(made.analyses);
     made.causes.resize(made.steps.size());
-    if (request.withCauses && !made.partial && !request.stop.stop_requested())
+    if (request.forView && !made.partial && !request.stop.stop_requested())
       made.causes = causes_of(made.timeline, made.steps);
     made.timeline.whole_run = {};  // It may hold every run of a large store.
     return std::make_shared<const HistoryAnalysis>(std::move(made));
@@ -61,6 +63,13 @@ Table HistoryAnalysis::caseTable() const {
                           to_cell(latest.change)});
   }
   return table;
+}
+
+QStringList HistoryAnalysis::stepLabels() const {
+  QStringList all;
+  all.reserve(std::ssize(steps));
+  for (const LevelStep& step : steps) all << briefLabels[static_cast<qsizetype>(step.series)];
+  return all;
 }
 
 Table HistoryAnalysis::stepTable() const {

@@ -15,7 +15,7 @@ struct HistoryAnalysis {
     std::optional<Metric> metric;  ///< By default, the one that the command takes.
     std::optional<Case> only;      ///< For a quick first look at the times in a large store.
     std::stop_token stop;
-    bool withCauses = true;  ///< They need the runs beside each step.
+    bool forView = true;  ///< With brief labels, and causes, which need the runs beside each step.
   };
 
   /// Slow: for a worker thread.
@@ -24,11 +24,13 @@ struct HistoryAnalysis {
   /// A row for each series, and one for each step.
   [[nodiscard]] Table caseTable() const;
   [[nodiscard]] Table stepTable() const;
+  [[nodiscard]] QStringList stepLabels() const;
 
   std::vector<Metric> metrics;
   Timeline timeline;
   std::vector<SeriesAnalysis> analyses;
   QStringList labels;  ///< Of the series.
+  QStringList briefLabels;
 
   /// A verdict depends on the other cases too, so an analysis of one case has no tables.
   bool partial = false;

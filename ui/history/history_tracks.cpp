@@ -87,7 +87,7 @@ HistoryTracks::HistoryTracks(std::shared_ptr<const HistoryAnalysis> analysis, st
 Metric HistoryTracks::metric() const { return analysis_ ? analysis_->timeline.metric : Metric(); }
 
 QString HistoryTracks::name(std::size_t track) const {
-  return series_.size() > 1 ? analysis_->labels[static_cast<qsizetype>(series_[track])] : QString();
+  return series_.size() > 1 ? analysis_->briefLabels[static_cast<qsizetype>(series_[track])] : QString();
 }
 
 std::vector<Clock> HistoryTracks::clocks() const {

@@ -63,7 +63,7 @@ HistoryView::HistoryView(Selection& selection)
   addTools();
   steps_->setAccessibleDescription("Enter opens the comparison across a step");
   auto* column = historySplitter("historyColumn", Qt::Vertical, {plot_, table_}, {6400, 3600});
-  auto* top = historySplitter("historyRow", Qt::Horizontal, {cases_, column}, {3900, 6100});
+  auto* top = historySplitter("historyRow", Qt::Horizontal, {cases_, column}, {5450, 4550});
   setBody(historySplitter("historySteps", Qt::Vertical, {top, steps_}, {7900, 2100}));
 
   connect(cases_, &CaseList::chosen, this, &HistoryView::choose);
@@ -149,11 +149,12 @@ void HistoryView::showAnalysis(std::shared_ptr<const HistoryAnalysis> analysis) 
   shownScope_.clear();
   showTracks({});
   cases_->setAnalysis(analysis_);
-  steps_->setTable(analysis_ ? analysis_->stepTable() : Table());
-  steps_->setColumnWidth(0, std::min(steps_->columnWidth(0), 40 * fontMetrics().averageCharWidth()));
+  steps_->setTable(analysis_ ? analysis_->stepTable() : Table(),
+                   analysis_ ? analysis_->stepLabels() : QStringList());
+  steps_->setColumnWidth(0, std::min(steps_->columnWidth(0), 60 * fontMetrics().averageCharWidth()));
   casePicker_->clear();
   if (analysis_) {
-    if (!analysis_->partial) casePicker_->addItems(analysis_->labels);
+    if (!analysis_->partial) casePicker_->addItems(analysis_->briefLabels);
     metricPicker_->clear();
     for (const Metric& metric : analysis_->metrics) {
       metricPicker_->addItem(oneLine(metric.name));

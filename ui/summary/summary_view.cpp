@@ -4,9 +4,11 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QScrollArea>
+#include <set>
 
 #include "kscope/compare/regression_finding.hpp"
 #include "kscope/store/report.hpp"
+#include "ui/common/case_labels.hpp"
 #include "ui/common/plain_text.hpp"
 #include "ui/common/table_view.hpp"
 #include "ui/history/history_analysis.hpp"
@@ -28,6 +30,27 @@ QString aboutRun(const Run& run) {
                     run.timestamp ? "id " + oneLine(run.id) : ""};
   parts.removeAll("");
   return parts.join("  ·  ");
+}
+
+/// None if the ranking's own labels fit. Namesakes that are not ranked count too, so that a kernel keeps the
+/// sizes of its problem.
+QStringList rankedCaseLabels(const Run& run, const Ranking& ranking) {
+  constexpr std::size_t room = 110;
+  constexpr std::size_t mostCases = 2000;
+  if (std::ranges::all_of(ranking.table.rows,
+                          [](const auto& row) { return exact_text(row[0]).size() <= room; }))
+    return {};
+  std::vector<Case> cases;
+  std::set<std::string_view> names;
+  for (const Evidence& one : ranking.evidence) {
+    if (!one.result) return {};
+    cases.push_back(run.results[*one.result].id);
+    names.insert(run.results[*one.result].id.name);
+  }
+  for (const CaseResult& one : run.results) {
+    if (cases.size() < mostCases && names.contains(one.id.name)) cases.push_back(one.id);
+  }
+  return briefCaseLabels(cases, room).first(std::ssize(ranking.evidence));
 }
 
 }  // namespace
@@ -112,7 +135,11 @@ void SummaryView::summarise() {
   job_.start(
       this,
       [run] {
-        return Result<Content>(Content{headlines_of(*run), findings_of(*run), rankings_of(*run, rankedRows)});
+        Content content{headlines_of(*run), findings_of(*run), rankings_of(*run, rankedRows), {}};
+        content.labels.reserve(content.rankings.size());
+        for (const Ranking& ranking : content.rankings)
+          content.labels.push_back(rankedCaseLabels(*run, ranking));
+        return Result<Content>(std::move(content));
       },
       [this, run](Result<Content> outcome) {
         if (!outcome) return setEmptyReason(toQt(outcome.error().text()));
@@ -127,12 +154,13 @@ void SummaryView::summarise() {
         showFindings();
         findings_->blockSignals(false);
         qDeleteAll(rankings_->findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
-        for (Ranking& ranking : content.rankings) addRanking(std::move(ranking));
+        for (std::size_t i = 0; i < content.rankings.size(); ++i)
+          addRanking(std::move(content.rankings[i]), content.labels[i]);
         highlightSelection();
       });
 }
 
-void SummaryView::addRanking(Ranking ranking) {
+void SummaryView::addRanking(Ranking ranking, QStringList labels) {
   QLabel* title = plainLabel(toQt(ranking.title));
   QFont bold = title->font();
   bold.setBold(true);
@@ -141,7 +169,7 @@ void SummaryView::addRanking(Ranking ranking) {
   title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   auto* table = new TableView(toQt(ranking.title));
   table->rows().setBarClock(ranking.clock);
-  table->setTable(std::move(ranking.table));
+  table->setTable(std::move(ranking.table), std::move(labels));
   table->setTextElideMode(Qt::ElideMiddle);
   table->header()->setSectionResizeMode(0, QHeaderView::Stretch);
   for (int column = 1; column < table->header()->count(); ++column) {

@@ -34,13 +34,14 @@ class SummaryView : public Pane {
     std::vector<Headline> headlines;
     std::vector<Finding> findings;
     std::vector<Ranking> rankings;
+    std::vector<QStringList> labels;  ///< Of each ranking's rows, where they are cut.
   };
 
   void summarise();
   void forgetHistory();
   void readHistory();
   void showFindings();
-  void addRanking(Ranking ranking);
+  void addRanking(Ranking ranking, QStringList labels);
   void select(const Evidence& evidence);
   void follow(const Evidence& evidence);
   void highlightSelection();
