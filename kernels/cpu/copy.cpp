@@ -1,5 +1,7 @@
 #include "copy.hpp"
 
+#include <emmintrin.h>
+
 #include <cstring>
 
 #include "tiles.hpp"
@@ -8,26 +10,46 @@ namespace kscope::cpu {
 namespace {
 
 Launch copy_rows(const View& from, const View& to, const Buffers& buffers) {
-  return [from, to, count = from.size(), source = buffers[from.buffer].bytes().data(),
-          target = buffers[to.buffer].bytes().data(),
-          width = static_cast<std::int64_t>(size_of(buffers[to.buffer].dtype()))](Stream /*none*/) {
+  const auto width = static_cast<std::int64_t>(size_of(buffers[to.buffer].dtype()));
+  return [width, source = Matrices<float>(from, buffers), target = Matrices<float>(to, buffers),
+          count = from.size(), from_step = from.strides[from.rank() - 2] * width,
+          to_step = to.strides[to.rank() - 2] * width](Stream /*none*/) {
     share_out(count, count, [&](std::int64_t first, std::int64_t end) {
-      const std::int64_t columns = from.shape.back();
-      for (std::int64_t size = 0; first < end; first += size) {
-        size = std::min(end - first, columns - first % columns);
-        std::memcpy(target + to.locate(first) * width, source + from.locate(first) * width,
-                    static_cast<std::size_t>(size * width));
+      const std::int64_t columns = source.columns();
+      while (first < end) {
+        const Tile at{first / columns / source.rows(), first / columns % source.rows(), first % columns};
+        const std::int64_t size = std::min(end - first, columns - at.column);
+        const std::int64_t rows =
+            size < columns ? 1 : std::min(source.rows() - at.row, (end - first) / columns);
+        const std::byte* const read = source.start(at);
+        std::byte* const written = target.start(at);
+        for (std::int64_t row = 0; row < rows; ++row)
+          std::memcpy(written + row * to_step, read + row * from_step,
+                      static_cast<std::size_t>(size * width));
+        first += rows * size;
       }
     });
   };
+}
+
+/// Past the cache, which saves reading the lines that are overwritten, if alignment allows.
+template <class T>
+void stream_out(const T* from, std::int64_t count, T* to) {
+  constexpr std::int64_t each = 16 / sizeof(T);
+  if (reinterpret_cast<std::uintptr_t>(to) % 64 != 0 || count % (4 * each) != 0)
+    return static_cast<void>(std::copy_n(from, count, to));
+  for (std::int64_t i = 0; i < count; i += each)
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + i),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i)));
 }
 
 /// A tile goes through a padded block, so that both matrices are walked along their rows.
 template <class T>
 Launch copy_transposing(const View& from, const View& to, const Buffers& buffers) {
   constexpr std::int64_t bytes = sizeof(T);
-  static constexpr std::int64_t tall = 1024 / bytes;
-  static constexpr std::int64_t wide = 1024 / bytes;
+  static constexpr std::int64_t beyond_cache = (16 << 20) / bytes;
+  static constexpr std::int64_t tall = 2048 / bytes;
+  static constexpr std::int64_t wide = 256 / bytes;
   static constexpr std::int64_t padded = wide + 64 / bytes;
   return [source = Matrices<float>(from, buffers), target = Matrices<float>(to, buffers), count = from.size(),
           from_stride = from.strides.back(), to_stride = to.strides[to.rank() - 2],
@@ -44,9 +66,15 @@ Launch copy_transposing(const View& from, const View& to, const Buffers& buffers
                   transpose(reinterpret_cast<const T*>(source.start(tile)), from_stride, block, padded,
                             tile.rows, tile.columns);
                   T* const rows = reinterpret_cast<T*>(target.start(tile));
-                  for (std::int64_t row = 0; row < tile.rows; ++row)
-                    std::copy_n(block + row * padded, tile.columns, rows + row * to_stride);
+                  for (std::int64_t row = 0; row < tile.rows; ++row) {
+                    if (count >= beyond_cache) {
+                      stream_out(block + row * padded, tile.columns, rows + row * to_stride);
+                    } else {
+                      std::copy_n(block + row * padded, tile.columns, rows + row * to_stride);
+                    }
+                  }
                 }
+                _mm_sfence();
               });
   };
 }

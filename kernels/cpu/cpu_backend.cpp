@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 #include "cpu_probe.hpp"
 #include "cpu_stopwatch.hpp"
 #include "kscope/base/fail.hpp"
@@ -18,7 +20,13 @@ class CpuBackend final : public Backend {
       fail("out of memory: a tensor needs {}, and cpu has {} free", format_bytes(wanted),
            format_bytes(free_host_bytes()));
     }
-    return Memory::allocate(bytes);
+    std::shared_ptr<std::byte> block = Memory::allocate(bytes);
+    // Huge pages, where the system offers them, spare strided kernels most of their TLB misses.
+    constexpr std::size_t huge_page = 2 << 20;
+    void* start = block.get();
+    if (std::align(huge_page, huge_page, start, bytes) != nullptr)
+      ::madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+    return block;
   }
 
   Launch prepare(const Step& step, const Buffers& buffers) override {

@@ -13,10 +13,13 @@ template <class T>
 void transpose_square(const T* from, std::int64_t from_stride, T* to, std::int64_t to_stride) {
   constexpr std::int64_t side = 16 / sizeof(T);
   __m128i rows[side];
+#pragma GCC unroll 8
   for (std::int64_t i = 0; i < side; ++i)
     rows[i] = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i * from_stride));
+#pragma GCC unroll 8
   for (std::int64_t round = 1; round < side; round *= 2) {
     __m128i mixed[side];
+#pragma GCC unroll 8
     for (std::int64_t i = 0; i < side / 2; ++i) {
       const __m128i a = rows[i];
       const __m128i b = rows[i + side / 2];
@@ -27,8 +30,10 @@ void transpose_square(const T* from, std::int64_t from_stride, T* to, std::int64
                          : side == 4 ? _mm_unpackhi_epi32(a, b)
                                      : _mm_unpackhi_epi64(a, b);
     }
+#pragma GCC unroll 8
     for (std::int64_t i = 0; i < side; ++i) rows[i] = mixed[i];
   }
+#pragma GCC unroll 8
   for (std::int64_t i = 0; i < side; ++i)
     _mm_storeu_si128(reinterpret_cast<__m128i*>(to + i * to_stride), rows[i]);
 }
@@ -39,9 +44,7 @@ template <class T, class Real>
 void read_line(const T* from, std::int64_t stride, Real* to, std::int64_t count) {
   if constexpr (std::is_floating_point_v<T>) {
     if (stride == 0) return static_cast<void>(std::fill_n(to, count, static_cast<Real>(*from)));
-    if (stride == 1)
-      return static_cast<void>(
-          std::transform(from, from + count, to, [](T value) { return static_cast<Real>(value); }));
+    if (stride == 1) return static_cast<void>(std::copy_n(from, count, to));
     for (std::int64_t i = 0; i < count; ++i) to[i] = static_cast<Real>(from[i * stride]);
   } else {
     if constexpr (std::is_same_v<Real, float>) {
@@ -63,9 +66,9 @@ void write_line(const Real* from, T* to, std::int64_t stride, std::int64_t count
     if (stride == 1)
       return vector_kernels().Conversions<T>::narrow(from, to, static_cast<std::size_t>(count));
   }
-  if (stride == 1)
-    return static_cast<void>(
-        std::transform(from, from + count, to, [](Real value) { return static_cast<T>(value); }));
+  if constexpr (std::is_same_v<T, Real>) {
+    if (stride == 1) return static_cast<void>(std::copy_n(from, count, to));
+  }
   for (std::int64_t i = 0; i < count; ++i) to[i * stride] = static_cast<T>(from[i]);
 }
 
@@ -77,9 +80,17 @@ void transpose(const T* from, std::int64_t from_stride, T* to, std::int64_t to_s
   constexpr std::int64_t side = 16 / sizeof(T);
   const std::int64_t whole_rows = rows / side * side;
   const std::int64_t whole_columns = columns / side * side;
-  for (std::int64_t c = 0; c < whole_columns; c += side) {
-    for (std::int64_t r = 0; r < whole_rows; r += side)
-      transpose_square(from + c * from_stride + r, from_stride, to + r * to_stride + c, to_stride);
+  // In squares of a cache line, asking meanwhile for the lines of the next strip.
+  constexpr std::int64_t line = 4 * side;
+  for (std::int64_t strip = 0; strip < whole_columns; strip += line) {
+    for (std::int64_t first = 0; first < whole_rows; first += line) {
+      for (std::int64_t c = strip; c < std::min(strip + line, whole_columns); c += side) {
+        for (std::int64_t ahead = c + line; ahead < c + line + side; ++ahead)
+          __builtin_prefetch(from + ahead * from_stride + first, 0, 2);
+        for (std::int64_t r = first; r < std::min(first + line, whole_rows); r += side)
+          transpose_square(from + c * from_stride + r, from_stride, to + r * to_stride + c, to_stride);
+      }
+    }
   }
   for (std::int64_t r = 0; r < rows; ++r) {
     for (std::int64_t c = r < whole_rows ? whole_columns : 0; c < columns; ++c)

@@ -78,6 +78,9 @@ HWY_FLATTEN void softmax(const Real* row, SoftmaxForm form, Real* out, std::size
       [&, x = reader(row, static_cast<Real>(-M::infinity))](std::size_t i, std::size_t lanes)
           HWY_ATTR { return hn::Mul(hn::Sub(x(i, lanes), M::all(highest)), M::all(form.scale)); };
   const double total = sum_of<Real>(count, [&](std::size_t i, std::size_t lanes) HWY_ATTR {
+    // The next rows, as memory would otherwise stand idle meanwhile.
+    hwy::Prefetch(row + count + i);
+    hwy::Prefetch(out + count + i);
     const auto term = M::exp(exponent(i, lanes));
     if (!form.logarithm) store_part(term, d, out + i, lanes);
     return term;

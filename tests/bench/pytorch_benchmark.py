@@ -163,7 +163,9 @@ def memory_bound():
         )
     with tempfile.TemporaryDirectory() as folder:
         graph = Path(folder) / "add.txt"
-        graph.write_text("graph(%x : Float(n), %y : Float(n)):\n  %z : Tensor = aten::add(%x, %y)\n  return (%z)\n")
+        graph.write_text(
+            "graph(%x : Float(n), %y : Float(n)):\n  %z : Tensor = aten::add(%x, %y)\n  return (%z)\n"
+        )
         report(
             "add",
             "a copy of as many bytes",
