@@ -37,7 +37,9 @@ std::string format_quantity(double value, std::string_view unit) {
   if (unit == "ns") return format_duration(value);
   if (unit == "B") return format_bytes(value);
   if (unit == "fraction") return fmt::format("{:.1f} %", value * 100);
-  if (unit == change_unit) return fmt::format("{:+.1f} %", value * 100);
+  if (unit == change_unit) return fmt::format("{:+.1f} %", std::abs(value) < 0.0005 ? 0 : value * 100);
+  if (unit == "1/s" && std::abs(value) >= 1e4)
+    return scaled(value, 1000, {"", "k", "M", "G", "T", "P"}, "/s");
   if (unit == "B/s" || unit == "FLOP/s" || unit == "FLOP") {
     return scaled(value, 1000, {"", "k", "M", "G", "T", "P"}, unit);
   }

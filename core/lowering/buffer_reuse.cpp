@@ -26,7 +26,9 @@ BlockPlan plan_blocks(const Plan& plan) {
     for (const View& view : step.inputs()) last_use[view.buffer] = &step;
     for (const View& view : step.outputs()) last_use[view.buffer] = &step;
   }
-  for (const Plan::Input& input : plan.inputs) place(input.buffer);
+  for (const Plan::Input& input : plan.inputs) {
+    if (!input.sparse) place(input.buffer);
+  }
   for (const auto& [buffer, values] : plan.constants) place(buffer);
   for (const auto& [buffer, block] : blocks.block_of) last_use.erase(buffer);
   for (const View& result : plan.results()) last_use.erase(result.buffer);

@@ -30,7 +30,7 @@ class GroupedGraph {
     std::vector<NodeId> waiting;
     for (const NodeId id : old_.blocks[Graph::main].nodes) {
       if (anchor_of_.contains(id) && anchor_of_[id] != id) continue;
-      waiting.push_back(id);
+      if (!place(id)) waiting.push_back(id);
       std::erase_if(waiting, [&](NodeId next) { return place(next); });
     }
     graph_.blocks[Graph::main].outputs = renamed(old_.blocks[Graph::main].outputs, outer_);

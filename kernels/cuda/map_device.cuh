@@ -1,5 +1,6 @@
 // What every generated elementwise kernel is built from. It is compiled by NVRTC at run time, with no
-// headers, after `Real`, `Index`, `width`, `rank`, `tile_rows`, `view_count` and `number_count` have been
+// headers, after `Real`, `Index`, `width`, `rank`, `tile_rows`, `view_count`, `number_count` and
+// `whole_packs` have been
 // defined.
 
 using Size = long long;
@@ -64,7 +65,8 @@ struct alignas(width * sizeof(typename Type::Bits)) Pack {
 /// read in whole sectors too.
 struct Place {
   Index index[rank];
-  int count;  ///< Of its lanes that lie within the row; 0 if it has no work.
+  int count;  ///< Of its lanes that lie within the row.
+  bool idle;
 
   __device__ explicit Place(const Arguments& all) {
     Index rest = static_cast<Index>(blockIdx.x) * blockDim.x + threadIdx.x;
@@ -81,9 +83,8 @@ struct Place {
     index[1] = (rank == 2 ? rest : take((rows + tile_rows - 1) / tile_rows)) * tile_rows + row_in_tile;
 #pragma unroll
     for (int d = 2; d < rank; ++d) index[d] = d == rank - 1 ? rest : take(static_cast<Index>(all.shape[d]));
-    count = spare || index[1] >= rows    ? 0
-            : columns - index[0] < width ? static_cast<int>(columns - index[0])
-                                         : width;
+    idle = spare || index[1] >= rows;
+    count = whole_packs || columns - index[0] >= width ? width : static_cast<int>(columns - index[0]);
   }
 
   template <class Type>

@@ -123,7 +123,7 @@ std::string kernel_body(const ProgramStep& program, const Buffers& buffers, std:
     stores += fmt::format("  store{}, out[{}]);\n", reach(program.stores[i].view), i);
   }
   return fmt::format(
-      "  const Place place(all);\n  if (place.count == 0) return;\n{}  Lanes out[{}];\n"
+      "  const Place place(all);\n  if (place.idle) return;\n{}  Lanes out[{}];\n"
       "#pragma unroll\n  for (int i = 0; i < width; ++i) {{\n{}  }}\n{}",
       loads, program.stores.size(), lane, stores);
 }
@@ -136,8 +136,10 @@ MapSource map_source(const ProgramStep& step, const Buffers& buffers) {
   const Shape& shape = program.shape();
   std::size_t widest = 0;
   for (const View* view : views) widest = std::max(widest, size_of(buffers[view->buffer].dtype()));
-  const auto width = static_cast<std::int64_t>(pack_bytes / widest);
   const std::int64_t tile_rows = program.transposes() ? 16 : 1;
+  auto width = static_cast<std::int64_t>(pack_bytes / widest);
+  // Stores that cannot be packed are only coalesced at one element to a thread.
+  if (tile_rows == 1 && access_of(program.stores.front().view, width) != "packed") width = 1;
   const std::int64_t rows = shape[shape.size() - 2];
 
   MapSource source;
@@ -156,9 +158,11 @@ MapSource map_source(const ProgramStep& step, const Buffers& buffers) {
 
   const std::string head = fmt::format(
       "using Real = {};\nusing Index = unsigned{};\n"
-      "constexpr int width = {}, rank = {}, tile_rows = {}, view_count = {}, number_count = {};\n\n{}\n",
+      "constexpr int width = {}, rank = {}, tile_rows = {}, view_count = {}, number_count = {};\n"
+      "constexpr bool whole_packs = {};\n\n{}\n",
       widest == 8 ? "double" : "float", source.threads * width <= INT32_MAX ? "" : " long long", width,
-      shape.size(), tile_rows, views.size(), words.size() - first_number, device_text);
+      shape.size(), tile_rows, views.size(), words.size() - first_number, shape.back() % width == 0,
+      device_text);
   words.push_back(0);  // An array cannot be empty, so the numbers have one to spare.
   const std::string body = kernel_body(program, buffers, width);
   source.name = "map_" + fingerprint(head + body);

@@ -134,11 +134,13 @@ Launch Multiplier::prepare(const MatmulStep& step, BufferId output, const Buffer
                            MapCompiler& maps) const {
   const View result = View::whole(output, {step.a.shape[0], step.a.shape[1], step.b.shape[2]});
   const auto product = std::make_shared<Product>(step, result, buffers);
-  // The library's GELU is too coarse for doubles.
-  const bool in_library =
-      !(product->doubles && step.activation == MapOp::gelu_tanh) &&
-      product->choose_algorithm(handle_.get(), step.bias ? address_of(*step.bias, buffers) : nullptr,
-                                step.activation);
+  const std::byte* const bias = step.bias ? address_of(*step.bias, buffers) : nullptr;
+  // The library states no accuracy for its GELU, so it gets only what is rounded to ten bits anyway. Some of
+  // its kernels fault on a bias that is not aligned.
+  const bool coarse = step.tf32 || size_of(buffers[output].dtype()) == 2;
+  const bool in_library = (coarse || step.activation != MapOp::gelu_tanh) &&
+                          reinterpret_cast<std::uintptr_t>(bias) % 16 == 0 &&
+                          product->choose_algorithm(handle_.get(), bias, step.activation);
   Launch finish;
   if (!in_library) {
     if (!product->choose_algorithm(handle_.get(), nullptr, MapOp::copy))

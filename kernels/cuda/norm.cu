@@ -23,8 +23,7 @@ __device__ Real block_sum(Real value) {
 template <int width, class Terms>
 __device__ auto row_sum(std::int64_t columns, Terms terms) {
   std::remove_extent_t<decltype(terms(0).at)> sum = 0;
-  each_share<width>(columns, [&](std::int64_t column) {
-    const auto some = terms(column);
+  each_loaded<width>(columns, terms, [&](const auto& some) {
 #pragma unroll
     for (int i = 0; i < width; ++i) sum += some.at[i];
   });

@@ -23,8 +23,17 @@ __global__ void __launch_bounds__(reduce_threads) reduce_kernel(const ReduceArgu
   const T* const from = all.in + part / all.parts * rows * length + column;
   const std::int64_t first = part % all.parts;
   Reals<T, width> found = load_reals<width>(from + first * length);
-#pragma unroll 4
-  for (std::int64_t row = first + all.parts; row < rows; row += all.parts) {
+  std::int64_t row = first + all.parts;
+  for (; row + 3 * all.parts < rows; row += 4 * all.parts) {
+    Reals<T, width> more[4];  // Loaded together, so that all four are in flight.
+#pragma unroll
+    for (int k = 0; k < 4; ++k) more[k] = load_reals<width>(from + (row + k * all.parts) * length);
+#pragma unroll
+    for (int k = 0; k < 4 * width; ++k)
+      found.at[k % width] = join(found.at[k % width], more[k / width].at[k % width]);
+  }
+#pragma unroll 1
+  for (; row < rows; row += all.parts) {
     const Reals<T, width> more = load_reals<width>(from + row * length);
 #pragma unroll
     for (int i = 0; i < width; ++i) found.at[i] = join(found.at[i], more.at[i]);
@@ -53,10 +62,12 @@ int reduce_width(const ReduceArguments<T>& all) {
 template <class T>
 std::int64_t reduce_parts(const ReduceArguments<T>& arguments) {
   const int width = reduce_width(arguments);
-  const bool threads_abound =
-      arguments.inner >= warp_size && arguments.outer * arguments.inner / width >= 1 << 17;
-  return blocks_for(arguments.inner == 1 ? arguments.count / width : arguments.count,
-                    threads_abound ? 1024 : 32);
+  constexpr std::int64_t enough_threads = 1 << 17;
+  const std::int64_t rows = arguments.inner == 1 ? arguments.count / width : arguments.count;
+  const std::int64_t share = arguments.outer * arguments.count * arguments.inner / width / enough_threads;
+  // Along short rows, neighbouring threads only read neighbouring memory if there are several parts.
+  const std::int64_t most = arguments.inner >= warp_size ? 1024 : 32;
+  return rows <= 16 ? 1 : blocks_for(rows, std::clamp<std::int64_t>(share, 8, most));
 }
 
 template <class T>

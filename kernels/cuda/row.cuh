@@ -57,10 +57,26 @@ __device__ void store_reals(T* to, const Reals<T, width>& reals) {
 /// Calls `work` with the first column of each of this thread's shares of a row.
 template <int width, class Work>
 __device__ void each_share(std::int64_t columns, Work work) {
-#pragma unroll 4
   for (std::int64_t column = std::int64_t{threadIdx.x} * width; column < columns;
        column += std::int64_t{blockDim.x} * width)
     work(column);
+}
+
+/// Calls `use` with what `load` gives for each share. Single elements are loaded four at a time, as one each
+/// would leave too few bytes in flight.
+template <int width, class Load, class Use>
+__device__ void each_loaded(std::int64_t columns, Load load, Use use) {
+  constexpr int batch = width == 1 ? 4 : 1;
+  const std::int64_t step = std::int64_t{blockDim.x} * width;
+  std::int64_t column = std::int64_t{threadIdx.x} * width;
+  for (; column + (batch - 1) * step < columns; column += batch * step) {
+    decltype(load(column)) loaded[batch];
+#pragma unroll
+    for (int i = 0; i < batch; ++i) loaded[i] = load(column + i * step);
+#pragma unroll
+    for (int i = 0; i < batch; ++i) use(loaded[i]);
+  }
+  for (; column < columns; column += step) use(load(column));
 }
 
 template <class Real>

@@ -50,8 +50,7 @@ __global__ void __launch_bounds__(most_row_threads) softmax_kernel(const Softmax
   };
 
   auto partial = Partial<Real>::none();
-  each_share<width>(seen < softmax.columns ? seen : softmax.columns, [&](std::int64_t column) {
-    const Reals<T, width> x = scores(column);
+  each_loaded<width>(seen < softmax.columns ? seen : softmax.columns, scores, [&](const Reals<T, width>& x) {
     Real top = x.at[0];
 #pragma unroll
     for (int i = 1; i < width; ++i) top = std::fmax(top, x.at[i]);

@@ -50,6 +50,9 @@ SparseMultiplier::SparseMultiplier() {
 
 Launch SparseMultiplier::prepare(const SparseStep& step, const Buffers& buffers, const Tensor& output,
                                  Memory& memory) const {
+  constexpr std::int64_t most_columns =
+      std::int64_t{65535} * 16;  // Beyond it some versions silently give zeros.
+  if (step.b.shape[1] > most_columns) fail("cuSPARSE takes {} dense columns at most", most_columns);
   const CsrMatrix& a = *step.a;
   if (a.column_of.empty()) {
     return [zeros = output.bytes()](Stream stream) {

@@ -122,6 +122,7 @@ class LoweringTest : public QObject {
     const auto values = static_cast<double>(std::get<SparseStep>(plan.steps.at(0).work).a->values.size());
     QVERIFY(std::abs(values / (0.002 * 4096 * 4096) - 1) < 0.03);
     QCOMPARE(cost_of(plan.steps[0], plan).flops, 2 * values * 256);
+    QCOMPARE(plan.bytes(), 8 * values + 4.0 * (4097 + 2 * 4096 * 256));
   }
 
   void whatABackEndLacksHasAReason() {

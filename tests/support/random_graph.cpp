@@ -19,8 +19,7 @@ class GraphDice {
     Shape shape{one_of<std::int64_t>({1, 7, 33}), one_of<std::int64_t>({1, 7, 33, 1025})};
     if (shape[1] == 1025) shape[0] = std::min<std::int64_t>(shape[0], 7);
     if (shape[1] < 1025 && below(2) == 0) shape.insert(shape.begin(), 2);
-    made_.push_back(input(shape));
-    add("tanh", made_.back().name, shape);
+    add("tanh", input(shape).name, shape);
     for (std::size_t count = 4 + below(10); count > 0; --count) grow();
     return fmt::format("graph({}):\n{}  return ({}, {})\n", fmt::join(inputs_, ", "), body_,
                        made_.back().name, pick().name);

@@ -65,7 +65,11 @@ PlotRange wholeYRange(const PlotData& data) {
       extent.add(point.high);
     }
   }
-  return extent.padded(0.08);
+  const PlotRange range = extent.padded(0.08);
+  // A change of a hundredth of a per cent must not fill the height.
+  const double middle = (range.from + range.to) / 2;
+  const double least = data.y.categories.isEmpty() ? std::abs(middle) / 40 : 0;
+  return {std::min(range.from, middle - least), std::max(range.to, middle + least)};
 }
 
 double partOfRange(const PlotAxis& axis, PlotRange range, double value) {
