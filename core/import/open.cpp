@@ -20,28 +20,9 @@ constexpr const char* unknown_format =
     "output (not the table it prints for people), a log with timers or vitals, or a UTF-8 CSV whose first "
     "row has titles. Unpack an archive first";
 
-/// Spares a long file the search for every other reader's marks, if its first 256 KiB are a table and no
-/// more.
-bool is_long_plain_table(const Document& document) {
-  constexpr std::size_t long_file = std::size_t{32} << 20;
-  if (document.text.size() < long_file) return false;
-  const Document start{document.text.substr(0, document.text.rfind('\n', std::size_t{256} << 10) + 1),
-                       document.path,
-                       {.table = document.options.table}};
-  const auto plain = attempt([&] {
-    const Imported table = read_tool_results(start) || read_log(start) ? std::nullopt : read_any_table(start);
-    return table && std::ranges::none_of(table->back().warnings,
-                                         [](const std::string& one) { return one.starts_with("line "); });
-  });
-  return plain && plain.value();
-}
-
 std::vector<Run> read_document(const Document& document) {
   if (trim(document.text).empty()) fail("the file is empty");
   if (auto runs = read_results_csv(document.text).value()) return std::move(*runs);
-  if (is_long_plain_table(document)) {
-    if (Imported runs = read_any_table(document)) return std::move(*runs);
-  }
   for (const auto reader : {read_tool_results, read_log, read_any_table}) {
     if (Imported runs = reader(document)) return std::move(*runs);
   }

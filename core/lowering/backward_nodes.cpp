@@ -15,9 +15,9 @@ void add_backward_nodes(Plan& plan, std::size_t first) {
     value_of[step.output] = graph.nodes[step.node].outputs.at(0);
   std::set<std::string> names;
   for (const Value& value : graph.values) names.insert(value.name);
-  std::map<BufferId, std::string> gradient_names;
+  std::map<BufferId, Value> gradient_of;
   for (const auto& [input, view] : plan.gradients)
-    gradient_names.emplace(view.buffer, graph.values[graph.blocks[Graph::main].inputs[input]].name);
+    gradient_of.emplace(view.buffer, graph.values[graph.blocks[Graph::main].inputs[input]]);
 
   for (Step& step : std::span(plan.steps).subspan(first)) {
     const Node forward = graph.nodes[step.node];
@@ -34,13 +34,14 @@ void add_backward_nodes(Plan& plan, std::size_t first) {
         node.arguments.push_back({value->second});
     }
 
-    const auto of_input = gradient_names.find(step.output);
+    const auto of_input = gradient_of.find(step.output);
     const std::string stem =
-        of_input != gradient_names.end() ? of_input->second + ".grad" : forward_name + ".back";
+        of_input != gradient_of.end() ? of_input->second.name + ".grad" : forward_name + ".back";
     std::string name = stem;
     for (int again = 2; !names.insert(name).second; ++again) name = stem + std::to_string(again);
     TensorType type{.element = plan.elements[step.output].name()};
     for (const std::int64_t size : plan.buffers[step.output]) type.sizes.push_back(std::to_string(size));
+    if (of_input != gradient_of.end()) type.sizes = TensorType::parse(of_input->second.type).value().sizes;
     node.outputs = {value_of[step.output] = graph.values.add({name, type.torchscript()})};
 
     const std::string label = graph.label(step.node);
