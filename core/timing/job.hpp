@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace kscope {
+
+/// This process's place in a job of several. A run keeps it as the vitals Job.rank, Job.world_size and
+/// Job.id.
+struct Job {
+  int rank;
+  int world_size;
+  std::string id;  ///< The same on all ranks, and fit for a file name. Empty if the launcher gives none.
+};
+
+/// From the variables of torchrun, mpirun or srun, the innermost first. A job of one process is none.
+[[nodiscard]] std::optional<Job> current_job();
+
+/// The store that this process alone writes: "out/app.kscope" becomes "out/app.ID.rank3.kscope" in a job.
+/// A folder, or a name that ends in '/', stands for "run.kscope" in it. Creates nothing.
+[[nodiscard]] std::filesystem::path output_path_for(const std::filesystem::path& wanted,
+                                                    const std::optional<Job>& job);
+
+}  // namespace kscope
