@@ -1,3 +1,7 @@
+# Only kscope::timing needs these.
+find_package(SQLite3 QUIET)
+find_package(Threads QUIET)
+
 include(${CMAKE_CURRENT_LIST_DIR}/KernelscopeTargets.cmake)
 
 # The headers are C++20 in .cu files too, and CMake learnt nvcc's flag for that only in 3.25.2.

@@ -1,14 +1,4 @@
-# What a user's program links: no dependencies, in its headers or beyond.
-add_library(kscope_timing STATIC
-  timing/recorder.cpp
-  timing/timer_map.cpp
-  vitals/vital.cpp
-  vitals/vital_record.cpp
-)
-add_library(kscope::timing ALIAS kscope_timing)
-target_include_directories(kscope_timing PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
-  $<INSTALL_INTERFACE:include>)
-target_compile_features(kscope_timing PUBLIC cxx_std_20)
+add_subdirectory(timing)
 
 # Shared, so that the programs and the back ends they load have one copy.
 add_library(kscope_core SHARED
