@@ -81,7 +81,6 @@ add_library(kscope_core SHARED
   ir/torchscript_parser.cpp
   model/case_result.cpp
   model/content_id.cpp
-  model/run.cpp
   model/run_selector.cpp
   model/scope_builders.cpp
   model/tags.cpp
@@ -92,12 +91,9 @@ add_library(kscope_core SHARED
   store/result_columns.cpp
   store/result_table.cpp
   store/run_tables.cpp
-  store/schema.cpp
   store/select_run.cpp
-  store/sqlite.cpp
   store/store.cpp
   store/store_edits.cpp
-  store/store_file.cpp
   store/store_history.cpp
   store/table.cpp
   store/table_formats.cpp

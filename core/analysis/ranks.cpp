@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "kscope/analysis/scope_tree.hpp"
 #include "kscope/base/text.hpp"
@@ -138,6 +139,22 @@ std::optional<std::int64_t> rank_of(const Run& run) {
   return rank != nullptr ? parse_number<std::int64_t>(to_string(rank->value)) : std::nullopt;
 }
 
+std::optional<std::string> missing_ranks(const std::vector<Run>& ranks) {
+  const VitalRecord* world = find_vital(ranks.front().vitals, job_vital, "world_size");
+  const auto size = world != nullptr ? parse_number<std::int64_t>(to_string(world->value)) : std::nullopt;
+  if (!size || *size == std::ssize(ranks)) return std::nullopt;
+  std::set<std::optional<std::int64_t>> present;
+  for (const Run& run : ranks) present.insert(rank_of(run));
+  constexpr int most_named = 10;
+  std::string text = fmt::format("only {} of the job's {} ranks are here", ranks.size(), *size);
+  for (std::int64_t rank = 0, named = 0; rank < *size && named <= most_named; ++rank) {
+    if (present.contains(rank)) continue;
+    text += named == 0 ? "; missing: " : ", ";
+    text += named++ == most_named ? "and more" : std::to_string(rank);
+  }
+  return text;
+}
+
 std::string over_ranks(Clock clock, std::string_view figure) {
   return fmt::format("{} {} over ranks", to_string(clock), figure);
 }
@@ -148,10 +165,7 @@ Run merge_ranks(std::vector<Run> ranks) {
   std::ranges::sort(ranks, {}, rank_of);
   Run merged{.tags = ranks.front().tags, .vitals = merged_vitals(ranks)};
   name_slowest(ranks, merged.vitals);
-  if (const VitalRecord* world = find_vital(merged.vitals, job_vital, "world_size");
-      world != nullptr && world->value != VitalValue(static_cast<double>(ranks.size())))
-    merged.warnings.push_back(
-        fmt::format("only {} of the job's {} ranks are here", ranks.size(), to_string(world->value)));
+  if (auto missing = missing_ranks(ranks)) merged.warnings.push_back(std::move(*missing));
 
   ScopeMerger scopes;
   for (Run& run : ranks) {

@@ -14,7 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// In the order of their names, with "night9" before "night10". Hidden ones are left out.
+/// In the order of their names, with "night9" before "night10". Hidden ones are left out, and so is the
+/// journal of a store that is being written.
 std::vector<Path> files_below(const Path& folder) {
   constexpr std::size_t most_entries = 100'000;
   std::vector<Path> files;
@@ -26,7 +27,7 @@ std::vector<Path> files_below(const Path& folder) {
     if (++entries > most_entries) fail("a folder may hold {} files at most", most_entries);
     if (entry->path().filename().native().starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (entry->is_regular_file(ignored)) {
+    } else if (entry->is_regular_file(ignored) && !entry->path().native().ends_with(".kscope-journal")) {
       files.push_back(entry->path());
     }
   }
@@ -36,36 +37,72 @@ std::vector<Path> files_below(const Path& folder) {
   return files;
 }
 
-/// Ranks of one job agree on its size, and were recorded at the same time.
-bool same_job(const Run& one, const Run& other) {
-  const auto world = [](const Run& run) {
-    const VitalRecord* size = find_vital(run.vitals, job_vital, "world_size");
-    return size != nullptr ? to_string(size->value) : "";
-  };
-  constexpr std::chrono::minutes most_apart{5};  // The hosts' clocks differ too.
-  return world(one) == world(other) && rank_of(one) != rank_of(other) &&
-         (!one.timestamp || !other.timestamp || abs(*one.timestamp - *other.timestamp) < most_apart);
+std::string job_attribute(const Run& run, std::string_view attribute) {
+  const VitalRecord* record = find_vital(run.vitals, job_vital, attribute);
+  return record != nullptr ? to_string(record->value) : "";
 }
 
-/// A rank's second file belongs with the others' second: the profiler writes one for each cycle.
+/// How far apart two runs began; zero if that is unknown.
+std::chrono::nanoseconds start_gap(const Run& one, const Run& other) {
+  return one.timestamp && other.timestamp ? abs(*one.timestamp - *other.timestamp)
+                                          : std::chrono::nanoseconds();
+}
+
+/// Sorts the runs of ranks into jobs. Ranks of one job share a folder, and agree on its size and its id.
 class Jobs {
  public:
   void add(const Path& folder, Run run) {
-    std::vector<std::vector<Run>>& jobs = jobs_[folder];
-    const auto job = std::ranges::find_if(jobs, [&](const std::vector<Run>& ranks) {
-      return std::ranges::all_of(ranks, [&](const Run& rank) { return same_job(rank, run); });
-    });
-    (job == jobs.end() ? jobs.emplace_back() : *job).push_back(std::move(run));
+    const Key key{folder, job_attribute(run, "world_size"), job_attribute(run, "id")};
+    const std::int64_t rank = *rank_of(run);
+    candidates_[key][rank].push_back(std::move(run));
   }
 
   void merge_into(std::vector<Run>& runs) {
-    for (auto& [folder, jobs] : jobs_) {
-      for (std::vector<Run>& ranks : jobs)
-        runs.push_back(ranks.size() == 1 ? std::move(ranks.front()) : merged(folder, std::move(ranks)));
+    for (auto& [key, by_rank] : candidates_) {
+      const auto& [folder, size, id] = key;
+      // The hosts' clocks differ too, and an id such as torchrun's may be used again another day.
+      const std::chrono::minutes most_apart(id.empty() ? 5 : 60);
+      for (Ranks& ranks : sort_into_jobs(std::move(by_rank), most_apart)) {
+        if (ranks.size() > 1) {
+          runs.push_back(merged(folder, std::move(ranks)));
+          continue;
+        }
+        if (auto missing = missing_ranks(ranks); missing && !id.empty())
+          ranks.front().warnings.push_back(std::move(*missing));
+        runs.push_back(std::move(ranks.front()));
+      }
     }
   }
 
  private:
+  using Key = std::tuple<Path, std::string, std::string>;
+  using Ranks = std::vector<Run>;
+  using ByRank = std::map<std::int64_t, std::vector<Run>>;
+
+  /// A rank's second run belongs with the others' second: the profiler writes one for each cycle. A rank that
+  /// has fewer than another has lost some, so each of its runs joins the job that began nearest to it.
+  static std::vector<Ranks> sort_into_jobs(ByRank by_rank, std::chrono::minutes most_apart) {
+    std::vector<std::vector<Run>> lists;
+    lists.reserve(by_rank.size());
+    for (auto& [rank, list] : by_rank) lists.push_back(std::move(list));
+    std::ranges::stable_sort(lists, std::greater(), [](const std::vector<Run>& list) { return list.size(); });
+
+    std::vector<Ranks> jobs;
+    for (std::vector<Run>& list : lists) {
+      const bool whole = list.size() == lists.front().size();
+      for (Run& run : list) {
+        Ranks* best = nullptr;
+        for (Ranks& job : jobs) {
+          const auto gap = start_gap(job.front(), run);
+          if (gap >= most_apart || rank_of(job.back()) == rank_of(run)) continue;
+          if (best == nullptr || (!whole && gap < start_gap(best->front(), run))) best = &job;
+        }
+        (best != nullptr ? *best : jobs.emplace_back()).push_back(std::move(run));
+      }
+    }
+    return jobs;
+  }
+
   static Run merged(const Path& folder, std::vector<Run> ranks) {
     const std::string title =
         fmt::format("{}, {} ranks", fs::weakly_canonical(folder).filename().string(), ranks.size());
@@ -75,7 +112,7 @@ class Jobs {
     return run;
   }
 
-  std::map<Path, std::vector<std::vector<Run>>> jobs_;
+  std::map<Key, ByRank> candidates_;
 };
 
 }  // namespace

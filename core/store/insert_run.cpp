@@ -8,12 +8,6 @@
 namespace kscope::schema {
 namespace {
 
-template <class Owner>
-void insert_measures(sql::Statement& insert, RunKey key, Owner owner, const Measures& measures) {
-  for (std::size_t i = 0; const Measure& one : measures)
-    insert.run(key, owner, i++, one.name, one.value, one.unit);
-}
-
 /// Text that did not read back would make the store unreadable, or give a node another's time.
 std::string checked_graph_text(const Graph& graph) {
   std::string text = print_graph(graph);
@@ -44,53 +38,15 @@ void insert_results(const sql::Database& database, RunKey key, const Run& run) {
   }
 }
 
-void insert_scopes(const sql::Database& database, RunKey key, const Run& run) {
-  auto row = database.prepare("INSERT INTO scopes VALUES (?,?,?,?,?,?,?,?,?)");
-  auto times = database.prepare("INSERT INTO scope_times VALUES (?,?,?,?,?,?,?,?,?)");
-  auto measures = database.prepare("INSERT INTO scope_measures VALUES (?,?,?,?,?,?)");
-  for (const ScopeId id : run.scopes.ids()) {
-    const Scope& scope = run.scopes[id];
-    row.run(key, id, scope.parent, scope.name, scope.kind, scope.count,
-            scope.node ? std::optional(scope.node->graph) : std::nullopt,
-            scope.node ? std::optional(scope.node->node) : std::nullopt, scope.samples_ns);
-    for (const auto& [clock, time] :
-         {std::pair(Clock::host, scope.host), std::pair(Clock::device, scope.device)}) {
-      if (time) {
-        times.run(key, id, clock, time->total, time->self, time->median_ns, time->min_ns, time->max_ns,
-                  time->deviation_ns);
-      }
-    }
-    insert_measures(measures, key, id, scope.measures);
-  }
-}
-
 }  // namespace
 
 void insert_run(const sql::Database& database, const Run& run, const std::string& id) {
-  if (database.prepare("SELECT 1 FROM runs WHERE id = ?").with(id).next())
-    fail("the store already has the run {}", id);
-  database.prepare("INSERT INTO runs VALUES (NULL,?,?,?,?)")
-      .run(id, run.timestamp ? std::optional(run.timestamp->time_since_epoch()) : std::nullopt, run.title,
-           run.note);
-  const auto key = static_cast<RunKey>(database.last_row());
-
-  auto insert = database.prepare("INSERT INTO tags VALUES (?,?,?,?)");
-  for (std::size_t i = 0; const Field& tag : run.tags) insert.run(key, i++, tag.key, tag.value);
-  insert = database.prepare("INSERT INTO warnings VALUES (?,?,?)");
-  for (std::size_t i = 0; const std::string& warning : run.warnings) insert.run(key, i++, warning);
-  insert = database.prepare("INSERT INTO vitals VALUES (?,?,?,?,?,?)");
-  for (std::size_t i = 0; const VitalRecord& one : run.vitals) {
-    insert.run(key, i++, one.vital, one.attribute, one.value, one.unit);
-  }
-  insert = database.prepare("INSERT INTO vital_series VALUES (?,?,?,?,?,?)");
-  for (std::size_t i = 0; const VitalSeries& one : run.series) {
-    insert.run(key, i++, one.vital, one.attribute, one.unit, one.readings);
-  }
-  insert = database.prepare("INSERT INTO graphs VALUES (?,?,?,?)");
+  const RunKey key = insert_heading(database, run, id);
+  auto insert = database.prepare("INSERT INTO graphs VALUES (?,?,?,?)");
   for (std::size_t i = 0; const Graph& graph : run.graphs)
     insert.run(key, i++, graph.name, checked_graph_text(graph));
   insert_results(database, key, run);
-  insert_scopes(database, key, run);
+  insert_timers_and_vitals(database, key, run);
 }
 
 }  // namespace kscope::schema

@@ -17,6 +17,20 @@ void create_tables(const sql::Database& database);
 
 void insert_run(const sql::Database& database, const Run& run, const std::string& id);
 
+/// Parts of insert_run: the id, timestamp, title, note and tags; then the scopes, vitals and warnings.
+RunKey insert_heading(const sql::Database& database, const Run& run, const std::string& id);
+void insert_timers_and_vitals(const sql::Database& database, RunKey key, const Run& run);
+
+template <class Owner>
+void insert_measures(sql::Statement& insert, RunKey key, Owner owner, const Measures& measures) {
+  for (std::size_t i = 0; const Measure& one : measures)
+    insert.run(key, owner, i++, one.name, one.value, one.unit);
+}
+
+/// Adds a run that has no results and no graphs, or replaces its last snapshot. A title, tags and a note that
+/// the store has for it stay.
+void put_snapshot(const sql::Database& database, const Run& run);
+
 /// Oldest first.
 std::vector<RunKey> run_keys(const sql::Database& database);
 

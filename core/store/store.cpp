@@ -4,6 +4,7 @@
 
 #include "kscope/base/fail.hpp"
 #include "kscope/model/content_id.hpp"
+#include "kscope/model/run_selector.hpp"
 #include "kscope/store/store_file.hpp"
 
 namespace kscope {
@@ -28,6 +29,16 @@ bool complete_run(const sql::Database& database, schema::RunKey key, const Run& 
 }
 
 }  // namespace
+
+schema::Headings StoreReader::picked(std::string_view selector) const {
+  schema::Headings all = has_tables_ ? schema::select_headings(database_) : schema::Headings();
+  schema::Headings some;
+  for (const std::size_t index : select_runs(all.headings, selector).value()) {
+    some.keys.push_back(all.keys[index]);
+    some.headings.push_back(std::move(all.headings[index]));
+  }
+  return some;
+}
 
 Path default_store() {
   const char* named = std::getenv("KSCOPE_STORE");

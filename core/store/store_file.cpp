@@ -1,8 +1,6 @@
 #include "kscope/store/store_file.hpp"
 
-#include "kscope/base/fail.hpp"
-#include "kscope/model/run_selector.hpp"
-
+// Part of kscope::timing too, so it does without fmt and the rest of core.
 namespace kscope {
 namespace {
 
@@ -10,9 +8,9 @@ sql::Database open_store_file(const Path& store, bool create) {
   // The first bytes are left to SQLite: they are zeros while another writer's first run is under way.
   std::error_code error;
   const auto size = std::filesystem::file_size(store, error);
-  if (error && !create) fail("cannot read: {}", error.message());
+  if (error && !create) throw Failure({.message = "cannot read: " + error.message()});
   // SQLite would take a file of one byte for an empty database, and overwrite it.
-  if (size == 1) fail("not a Kernelscope store");
+  if (size == 1) throw Failure({.message = "not a Kernelscope store"});
   // In full, so that no name has a special meaning, as ":memory:" has.
   return {std::filesystem::absolute(store), create};
 }
@@ -24,7 +22,8 @@ bool has_whole_tables(const sql::Database& database, const Path& store) {
   database.prepare("PRAGMA page_size").next(page);
   std::error_code error;
   if (const auto size = std::filesystem::file_size(store, error); !error && size % page != 0)
-    fail("the store is damaged or cut short: its {} bytes are not whole pages", size);
+    throw Failure({.message = "the store is damaged or cut short: its " + std::to_string(size) +
+                              " bytes are not whole pages"});
   return true;
 }
 
@@ -34,16 +33,6 @@ StoreReader::StoreReader(const Path& store)
     : database_(open_store_file(store, false)),
       snapshot_(database_, sql::Transaction::Access::read),
       has_tables_(has_whole_tables(database_, store)) {}
-
-schema::Headings StoreReader::picked(std::string_view selector) const {
-  schema::Headings all = has_tables_ ? schema::select_headings(database_) : schema::Headings();
-  schema::Headings some;
-  for (const std::size_t index : select_runs(all.headings, selector).value()) {
-    some.keys.push_back(all.keys[index]);
-    some.headings.push_back(std::move(all.headings[index]));
-  }
-  return some;
-}
 
 StoreWriter::StoreWriter(const Path& store, bool create)
     : database_(open_store_file(store, create)), transaction_(database_, sql::Transaction::Access::write) {

@@ -21,10 +21,10 @@ int launcher_number(const char* variable) {
 }
 
 std::string torchrun_job_id() {
-  const std::string id = launcher_text("TORCHELASTIC_RUN_ID");
+  std::string id = launcher_text("TORCHELASTIC_RUN_ID");
+  if (id.empty() || id == "none") id = launcher_text("MASTER_PORT");  // It tells jobs on one host apart.
   const int restarts = launcher_number("TORCHELASTIC_RESTART_COUNT");
-  if (restarts > 0) return id + "-restart" + std::to_string(restarts);
-  return id == "none" ? "" : id;
+  return restarts > 0 ? id + "-restart" + std::to_string(restarts) : id;
 }
 
 std::string slurm_job_id() {

@@ -2,21 +2,53 @@
 
 #include <string_view>
 
+#include "kscope/timing/scope_node.hpp"
 #include "kscope/timing/timer_map.hpp"
 
 namespace kscope {
+namespace detail {
 
-/// Times its own lifetime, under the innermost scope that is open on this thread.
+/// The children of this thread's innermost scope. Whenever there is more to do than to time a known path,
+/// it is an empty index, so that one test serves for all.
+extern constinit thread_local ScopeIndex* next_scopes;
+
+}  // namespace detail
+
+/// Times its own lifetime, under the innermost scope that is open on this thread, where it must also end.
 class [[nodiscard]] RecordedScope {
  public:
-  explicit RecordedScope(std::string_view name);
+  [[gnu::always_inline]] explicit RecordedScope(std::string_view name) {
+    const std::uint64_t hash = detail::hash_name(name);
+    entry_.node = detail::next_scopes->find(name, hash);
+    if (entry_.node != nullptr) [[likely]] {
+      detail::next_scopes = entry_.node;
+      entry_.node->opened.store(detail::read_cycle_counter(), std::memory_order_release);
+    } else {
+      entry_ = enter(name, hash);
+    }
+  }
   RecordedScope(const RecordedScope&) = delete;
   RecordedScope& operator=(const RecordedScope&) = delete;
-  ~RecordedScope();
+  [[gnu::always_inline]] ~RecordedScope() {
+    if (entry_.direct) [[likely]] {
+      entry_.node->close(detail::read_cycle_counter());
+      detail::next_scopes = entry_.node->parent;
+    } else {
+      leave(entry_.node);
+    }
+  }
 
  private:
-  TimerMap* parent_;
-  Timer::Clock::time_point started_;
+  friend class GpuScope;
+
+  struct Entry {
+    detail::ScopeNode* node = nullptr;  // Null under a Recording, and beyond the tree's limits.
+    bool direct = true;                 // Whether closing the node is all there is to do.
+  };
+  static Entry enter(std::string_view name, std::uint64_t hash);
+  static void leave(detail::ScopeNode* node);
+
+  Entry entry_;
 };
 
 /// While it lives, this thread's scopes go under `map`, and no longer into the thread's own tree.
@@ -39,7 +71,10 @@ class Recording {
   Observer* outer_observer_;
 };
 
-/// The trees of all threads, merged by path. Their samples start again from none.
+/// The closed calls of all threads, running or ended, since the process began, merged by path.
+[[nodiscard]] TimerMap thread_timers();
+
+/// The same since the last call of this function, which takes nothing from thread_timers() or KSCOPE_OUTPUT.
 [[nodiscard]] TimerMap take_thread_timers();
 
 }  // namespace kscope
@@ -47,5 +82,10 @@ class Recording {
 #define KSCOPE_JOIN_TOKENS(a, b) a##b
 #define KSCOPE_UNIQUE_NAME(prefix, number) KSCOPE_JOIN_TOKENS(prefix, number)
 
-/// Times the rest of the enclosing block.
+/// Times the rest of the enclosing block. With KSCOPE_DISABLE defined it is no code, and `name` is not
+/// evaluated.
+#ifdef KSCOPE_DISABLE
+#define KSCOPE_SCOPE(name) static_assert(sizeof(static_cast<::std::string_view>(name)) != 0)
+#else
 #define KSCOPE_SCOPE(name) const ::kscope::RecordedScope KSCOPE_UNIQUE_NAME(kscope_scope_, __COUNTER__)(name)
+#endif

@@ -14,6 +14,13 @@ class Timer {
   using Clock = std::chrono::steady_clock;
   using Duration = std::chrono::nanoseconds;
 
+  Timer() = default;
+
+  /// Samples that were summed elsewhere. `squares` is the sum of their squared distances from the mean, in
+  /// ns².
+  Timer(std::int64_t count, Duration total, Duration min, Duration max, double squares)
+      : count_(count), total_(total), min_(min), max_(max), squares_(squares) {}
+
   void start() { started_ = Clock::now(); }
 
   /// Adds the time since start() as one sample and returns it. Adds nothing if the timer is not running.

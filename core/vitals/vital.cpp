@@ -7,14 +7,17 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "kscope/timing/output.hpp"
+#include "kscope/timing/process_life.hpp"
+
 namespace kscope {
 namespace {
 
 struct VitalRegistry {
   VitalRegistry() {
-    const char* variable = std::getenv("KSCOPE_VITAL");
-    enabled = variable != nullptr && *variable != '\0' && std::string_view(variable) != "0";
-    if (enabled) std::atexit([] { std::fputs(read_vitals().c_str(), stderr); });
+    const bool printed = detail::switched_on("KSCOPE_VITAL");
+    enabled = printed || detail::switched_on("KSCOPE_OUTPUT");
+    if (printed) std::atexit([] { std::fputs(read_vitals().c_str(), stderr); });
   }
 
   std::atomic<bool> enabled;
@@ -23,7 +26,11 @@ struct VitalRegistry {
 };
 
 VitalRegistry& vital_registry() {
-  static auto* const registry = new VitalRegistry;  // Never destroyed: static destructors may write vitals.
+  static VitalRegistry* const registry = [] {
+    auto* const made = new VitalRegistry;  // Never destroyed: static destructors may write vitals.
+    detail::hold_across_fork<vital_registry>();
+    return made;
+  }();
   return *registry;
 }
 
@@ -63,6 +70,7 @@ double VitalAttribute::as_typed(float value) {
 }
 
 void VitalAttribute::store(VitalValue value, Update update) const {
+  detail::start_output();
   const std::scoped_lock lock(vital_registry().mutex);
   VitalRecords& records = vital_registry().records;
   VitalRecord record = name_;

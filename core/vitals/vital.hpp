@@ -12,7 +12,7 @@
 namespace kscope {
 
 /// Whether writes are kept. It starts on if the variable KSCOPE_VITAL is set to anything but "" or "0";
-/// the vitals are then also printed to standard error at exit.
+/// the vitals are then also printed to standard error at exit. KSCOPE_OUTPUT starts it on as well.
 [[nodiscard]] bool vitals_enabled();
 void enable_vitals(bool enabled);
 
@@ -100,11 +100,35 @@ class Vital {
   std::string name_;
 };
 
+/// What the macros give in place of a Vital or an attribute when KSCOPE_DISABLE is defined.
+struct NoVital {
+  std::string_view label;
+
+  [[nodiscard]] std::string name() const { return std::string(label); }
+  [[nodiscard]] constexpr NoVital create(std::string_view /*attribute*/) const { return *this; }
+  constexpr const NoVital& unit(std::string_view /*unit*/) const { return *this; }
+  template <class T>
+  constexpr const NoVital& operator<<(const T& /*value*/) const {
+    return *this;
+  }
+  template <class T>
+  constexpr bool write(const T& /*value*/, bool /*force*/ = false) const {
+    return false;
+  }
+};
+
 }  // namespace kscope
 
+#ifdef KSCOPE_DISABLE
+#define KSCOPE_VITAL_DEFINE(name) \
+  ::kscope::NoVital kscope_vital_##name { #name }
+#define KSCOPE_VITAL_DECLARE(name) extern ::kscope::NoVital kscope_vital_##name
+#define KSCOPE_VITAL(name, attribute) ::kscope::NoVital()
+#else
 /// Defines the object `kscope_vital_<name>`, for attributes whose names are known only at run time.
 #define KSCOPE_VITAL_DEFINE(name) ::kscope::Vital kscope_vital_##name(#name)
 #define KSCOPE_VITAL_DECLARE(name) extern ::kscope::Vital kscope_vital_##name
 
 /// `KSCOPE_VITAL(Data, batch) << 32;` needs no definition.
 #define KSCOPE_VITAL(name, attribute) ::kscope::VitalAttribute(#name, #attribute)
+#endif

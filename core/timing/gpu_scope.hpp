@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+
+#include "kscope/timing/recorder.hpp"
+
+struct CUevent_st;
+struct CUstream_st;
+
+namespace kscope {
+
+/// The calls of the program's own CUDA runtime, from <kscope/cuda.hpp>. Each returns a cudaError_t.
+struct GpuRuntime {
+  using Event = CUevent_st*;
+  using Stream = CUstream_st*;
+
+  int (*peek_error)();
+  int (*clear_error)();
+  const char* (*error_name)(int error);
+  int (*is_capturing)(Stream stream, bool& capturing);
+  int (*exchange_capture_mode)(int& mode);
+  int (*get_device)(int& device);
+  int (*set_device)(int device);
+  int (*create)(Event& event);
+  int (*destroy)(Event event);
+  int (*record)(Event event, Stream stream);
+  int (*query)(Event event);
+  int (*elapsed)(float& milliseconds, Event start, Event stop);
+};
+
+namespace detail {
+
+/// One call of a GPU scope, on its way to being timed.
+struct GpuCall {
+  const GpuRuntime* runtime = nullptr;
+  GpuRuntime::Stream stream = nullptr;
+  ScopeNode* node = nullptr;
+  int device = 0;
+  GpuRuntime::Event start = nullptr;
+  GpuRuntime::Event stop = nullptr;
+};
+
+}  // namespace detail
+
+/// A RecordedScope that also times what is queued on a stream while it lives. It never waits for the device.
+class [[nodiscard]] GpuScope {
+ public:
+  GpuScope(std::string_view name, GpuRuntime::Stream stream, const GpuRuntime& runtime);
+  GpuScope(const GpuScope&) = delete;
+  GpuScope& operator=(const GpuScope&) = delete;
+  ~GpuScope();
+
+ private:
+  RecordedScope host_;
+  detail::GpuCall call_;  // Without a node if it was dropped.
+};
+
+/// Takes in the device times of the scopes whose work has finished. It does not wait for the others.
+void flush_gpu_scopes();
+
+/// Flushes, drops the unfinished scopes and destroys all events. Call it before cudaDeviceReset, with no GPU
+/// scope open.
+void release_gpu_events();
+
+/// How many calls of GPU scopes got no device time, by reason.
+[[nodiscard]] std::map<std::string, std::int64_t> dropped_gpu_scopes();
+
+}  // namespace kscope
