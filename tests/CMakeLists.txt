@@ -24,6 +24,7 @@ endfunction()
 
 add_subdirectory(core)
 add_subdirectory(import)
+add_subdirectory(timing)
 if(KSCOPE_VIEWER)
   add_subdirectory(ui)
 endif()

@@ -26,6 +26,7 @@ ExitStatus check_all(Device device, const Path& folder) {
   for (const Check& check : {Check{"kernels", check_kernels, false},
                              {"known lengths", check_known_lengths, false},
                              {"empty, stray and waiting work", check_awkward_work, true},
+                             {"GPU scopes", check_gpu_scopes, true},
                              {"rates", check_rates, false},
                              {"examples", check_examples, false},
                              {"Nsight Compute", check_against_nsight, true},

@@ -10,6 +10,8 @@ find_package(Kernelscope REQUIRED)
 find_package(OpenMP REQUIRED)
 add_executable(cpu_sum cpu_sum.cpp)
 target_link_libraries(cpu_sum PRIVATE kscope::bench OpenMP::OpenMP_CXX)
+add_executable(training_loop training_loop.cpp)
+target_link_libraries(training_loop PRIVATE kscope::timing)
 
 find_package(CUDAToolkit QUIET)
 if(CUDAToolkit_FOUND)

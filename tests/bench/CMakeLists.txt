@@ -21,3 +21,8 @@ if(TARGET kscope::ui)
   kscope_benchmark(timers kscope::ui)
   kscope_benchmark(window kscope::ui)
 endif()
+
+# Built as a user's program is: fully optimised, with kscope::timing alone.
+add_executable(scope_benchmark scope_benchmark.cpp)
+target_link_libraries(scope_benchmark PRIVATE kscope::timing Threads::Threads)
+set_target_properties(scope_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
