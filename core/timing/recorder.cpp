@@ -73,7 +73,7 @@ struct RecorderSetup {
 /// Null beyond the tree's limits.
 ScopeNode* find_or_add_scope(ScopeNode& parent, std::string_view name, std::uint64_t hash) {
   if (thread_place.skipping > 0) return nullptr;
-  if (ScopeNode* const known = parent.find(name, hash)) return known;
+  if (ScopeNode* const known = parent.find(hash)) return known;
   detail::ThreadTree& tree = *thread_place.tree;
   if (parent.depth == detail::ThreadTree::deepest || tree.scopes == detail::ThreadTree::most_scopes)
     return nullptr;
@@ -94,7 +94,7 @@ RecordedScope::Entry RecordedScope::enter(std::string_view name, std::uint64_t h
     place.map = &scope;
     if (place.observer != nullptr) place.observer->passed(scope, true);
     place.diverted->back().started = Timer::Clock::now();
-    return {nullptr, false};
+    return {};
   }
   static const RecorderSetup setup;
   if (place.tree == nullptr) {
@@ -106,13 +106,13 @@ RecordedScope::Entry RecordedScope::enter(std::string_view name, std::uint64_t h
   if (node == nullptr) {
     ++place.skipping;
     ++place.tree->skipped;
-    return {nullptr, false};
+    return {};
   }
   place.parked = node;
   if (setup.direct) detail::next_scopes = node;
   if (const detail::NvtxRanges* nvtx = detail::nvtx_ranges()) nvtx->push(node->name.c_str());
   node->opened.store(detail::read_ticks(), std::memory_order_release);
-  return {node, setup.direct};
+  return {node, setup.direct ? node->parent : nullptr};
 }
 
 void RecordedScope::leave(ScopeNode* node) {

@@ -19,10 +19,11 @@ class [[nodiscard]] RecordedScope {
  public:
   [[gnu::always_inline]] explicit RecordedScope(std::string_view name) {
     const std::uint64_t hash = detail::hash_name(name);
-    entry_.node = detail::next_scopes->find(name, hash);
-    if (entry_.node != nullptr) [[likely]] {
-      detail::next_scopes = entry_.node;
-      entry_.node->opened.store(detail::read_cycle_counter(), std::memory_order_release);
+    detail::ScopeIndex* const siblings = detail::next_scopes;
+    if (detail::ScopeNode* const node = siblings->find(hash)) [[likely]] {
+      entry_ = {node, siblings};
+      detail::next_scopes = node;
+      node->opened.store(detail::read_cycle_counter(), std::memory_order_release);
     } else {
       entry_ = enter(name, hash);
     }
@@ -30,11 +31,12 @@ class [[nodiscard]] RecordedScope {
   RecordedScope(const RecordedScope&) = delete;
   RecordedScope& operator=(const RecordedScope&) = delete;
   [[gnu::always_inline]] ~RecordedScope() {
-    if (entry_.direct) [[likely]] {
-      entry_.node->close(detail::read_cycle_counter());
-      detail::next_scopes = entry_.node->parent;
+    const Entry entry = entry_;
+    if (entry.siblings != nullptr) [[likely]] {
+      detail::next_scopes = entry.siblings;
+      entry.node->close(detail::read_cycle_counter());
     } else {
-      leave(entry_.node);
+      leave(entry.node);
     }
   }
 
@@ -43,7 +45,7 @@ class [[nodiscard]] RecordedScope {
 
   struct Entry {
     detail::ScopeNode* node = nullptr;  // Null under a Recording, and beyond the tree's limits.
-    bool direct = true;                 // Whether closing the node is all there is to do.
+    detail::ScopeIndex* siblings = nullptr;  // Null if there is more to do than to close the node.
   };
   static Entry enter(std::string_view name, std::uint64_t hash);
   static void leave(detail::ScopeNode* node);

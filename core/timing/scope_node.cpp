@@ -6,10 +6,10 @@
 namespace kscope::detail {
 namespace {
 
-void put_in_slot(std::vector<ScopeNode*>& table, ScopeNode* node) {
-  std::uint64_t slot = node->hash;
-  while (table[slot % table.size()] != nullptr) ++slot;
-  table[slot % table.size()] = node;
+void put_in_slot(std::vector<ScopeSlot>& table, ScopeSlot slot) {
+  std::uint64_t at = slot.hash;
+  while (table[at % table.size()].hash != 0) ++at;
+  table[at % table.size()] = slot;
 }
 
 }  // namespace
@@ -17,20 +17,19 @@ void put_in_slot(std::vector<ScopeNode*>& table, ScopeNode* node) {
 ScopeNode& ScopeNode::add_child(std::string_view child_name, std::uint64_t child_hash) {
   constexpr std::size_t slots_per_child = 4;
   if (slots_per_child * children >= table.size()) {
-    std::vector<ScopeNode*> larger(std::max(slots_per_child, 2 * table.size()));
-    for (ScopeNode* known : table) {
-      if (known != nullptr) put_in_slot(larger, known);
+    std::vector<ScopeSlot> larger(std::max(slots_per_child, 2 * table.size()));
+    for (const ScopeSlot& known : table) {
+      if (known.hash != 0) put_in_slot(larger, known);
     }
     table = std::move(larger);
     slots = table.data();
     mask = table.size() - 1;
   }
   auto child = std::make_unique<ScopeNode>();
-  child->hash = child_hash;
   child->name = child_name;
   child->parent = this;
   child->depth = depth + 1;
-  put_in_slot(table, child.get());
+  put_in_slot(table, {child_hash, child.get()});
   ++children;
   (last_child != nullptr ? last_child->next_sibling : first_child) = child.get();
   last_child = child.release();
@@ -52,8 +51,8 @@ ScopeNode::Reading ScopeNode::read() const {
 
 void ScopeNode::start_afresh(Ticks now, ScopeNode* open_child) {
   // The open child is not found by name: a later call gets a namesake, and readers merge the two.
-  for (ScopeNode* known : table) {
-    if (known != nullptr) known->hash = ~hash_name(known->name);
+  for (ScopeSlot& known : table) {
+    if (known.hash != 0) known.hash = ~hash_name(known.node->name);
   }
   first_child = last_child = open_child;
   next_sibling = nullptr;

@@ -12,7 +12,8 @@
 
 namespace kscope::detail {
 
-/// Of the text, never its address, which a buffer shares among names. It is a constant for a literal.
+/// What tells siblings apart: among 100,000, two share one with a chance below 1 in 10⁹. It is of the text, never
+/// its address, which a buffer shares among names, and a constant for a literal. It is never 0.
 [[gnu::always_inline]] inline std::uint64_t hash_name(std::string_view name) {
   const auto mix = [](std::uint64_t word) {
     const WideTicks product = WideTicks{word} * 0x9e3779b97f4a7c15U;
@@ -23,18 +24,21 @@ namespace kscope::detail {
     return word;
   };
   const std::size_t size = name.size();
-  if (size == 0) return 0;
-  if (size < 4) {
-    constexpr std::uint8_t byte = 0;
-    return mix(load(byte, 0) << 16U | load(byte, size / 2) << 8U | load(byte, size - 1));
-  }
-  if (size < 8) return mix(load(std::uint32_t{}, 0) << 32U | load(std::uint32_t{}, size - 4));
-  std::uint64_t hash = size;
+  std::uint64_t hash = mix(size + 1);
+  std::uint64_t last = 0;
+  if (size >= 8) {
 #if defined(__GNUC__) && !defined(__CUDACC__)
-#pragma GCC unroll 4
+#pragma GCC unroll 2
 #endif
-  for (std::size_t at = 0; at < size - 8; at += 8) hash = mix(hash ^ load(hash, at));
-  return mix(hash ^ load(hash, size - 8));
+    for (std::size_t at = 0; at < size - 8; at += 8) hash = mix(hash ^ load(hash, at));
+    last = load(last, size - 8);
+  } else if (size >= 4) {
+    last = load(std::uint32_t{}, 0) << 32U | load(std::uint32_t{}, size - 4);
+  } else if (size > 0) {
+    last = load(std::uint8_t{}, 0) << 16U | load(std::uint8_t{}, size / 2) << 8U | load(std::uint8_t{}, size - 1);
+  }
+  hash = mix(hash ^ last);
+  return hash != 0 ? hash : 1;
 }
 
 /// Closed calls, in ticks. The sums are exact, so one reading can be subtracted from a later one.
@@ -47,23 +51,29 @@ struct CallSums {
 };
 
 struct ScopeNode;
-inline constexpr ScopeNode* no_scope_node = nullptr;
 
-/// A scope's children by name: a hash table with open addressing, never full.
+struct ScopeSlot {
+  std::uint64_t hash = 0;  ///< 0 if it is empty.
+  ScopeNode* node = nullptr;
+};
+inline constexpr ScopeSlot empty_scope_slot;
+
+/// A scope's children: a hash table with open addressing, never full.
 struct ScopeIndex {
-  ScopeNode* const* slots = &no_scope_node;
+  const ScopeSlot* slots = &empty_scope_slot;
   std::size_t mask = 0;
 
-  [[nodiscard]] inline ScopeNode* find(std::string_view name, std::uint64_t hash) const;
+  [[nodiscard, gnu::always_inline]] ScopeNode* find(std::uint64_t hash) const {
+    for (std::uint64_t at = hash;; ++at) {
+      const ScopeSlot& slot = slots[at & mask];
+      if (slot.hash == hash || slot.hash == 0) [[likely]] return slot.node;
+    }
+  }
 };
 
 /// One path of one thread's tree. That thread writes it without a lock while others read. It is never freed.
 struct alignas(64) ScopeNode : ScopeIndex {
-  std::uint64_t hash = 0;
-  std::string name;
-  ScopeNode* parent = nullptr;
-
-  std::atomic<std::uint64_t> sequence = 0;  ///< Twice the count; odd while a call is being added.
+  alignas(64) std::atomic<std::uint64_t> sequence = 0;  ///< Twice the count; odd while a call is being added.
   std::atomic<Ticks> opened = 0;            ///< 0 while no call is open.
   std::atomic<Ticks> total = 0;
   std::atomic<Ticks> squares_low = 0;
@@ -71,10 +81,12 @@ struct alignas(64) ScopeNode : ScopeIndex {
   std::atomic<Ticks> least = std::numeric_limits<Ticks>::max();  ///< These two since the last taking.
   std::atomic<Ticks> most = 0;
 
+  std::string name;
+  ScopeNode* parent = nullptr;
   std::atomic<ScopeNode*> first_child = nullptr;  ///< In the order of first use.
   std::atomic<ScopeNode*> next_sibling = nullptr;
   ScopeNode* last_child = nullptr;
-  std::vector<ScopeNode*> table;
+  std::vector<ScopeSlot> table;
   std::uint32_t children = 0;
   std::uint32_t depth = 0;
 
@@ -113,15 +125,5 @@ struct alignas(64) ScopeNode : ScopeIndex {
   /// For the child of a fork: leaves only the open call, from `now`, and the child that is open below it.
   void start_afresh(Ticks now, ScopeNode* open_child);
 };
-
-[[gnu::always_inline]] inline ScopeNode* ScopeIndex::find(std::string_view name, std::uint64_t hash) const {
-  for (std::uint64_t slot = hash;; ++slot) {
-    ScopeNode* const node = slots[slot & mask];
-    if (node == nullptr) return nullptr;
-    if (node->hash == hash && node->name.size() == name.size() &&
-        (name.empty() || std::memcmp(node->name.data(), name.data(), name.size()) == 0)) [[likely]]
-      return node;
-  }
-}
 
 }  // namespace kscope::detail
