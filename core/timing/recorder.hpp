@@ -34,7 +34,7 @@ class [[nodiscard]] RecordedScope {
     const Entry entry = entry_;
     if (entry.siblings != nullptr) [[likely]] {
       detail::next_scopes = entry.siblings;
-      entry.node->close(detail::read_cycle_counter());
+      close_now(*entry.node);
     } else {
       leave(entry.node);
     }
@@ -44,9 +44,13 @@ class [[nodiscard]] RecordedScope {
   friend class GpuScope;
 
   struct Entry {
-    detail::ScopeNode* node = nullptr;  // Null under a Recording, and beyond the tree's limits.
+    detail::ScopeNode* node = nullptr;       // Null under a Recording, and beyond the tree's limits.
     detail::ScopeIndex* siblings = nullptr;  // Null if there is more to do than to close the node.
   };
+  /// One copy for all call sites, which then fit the processor's instruction cache.
+  [[gnu::noinline, gnu::visibility("hidden")]] static void close_now(detail::ScopeNode& node) {
+    node.close(detail::read_cycle_counter());
+  }
   static Entry enter(std::string_view name, std::uint64_t hash);
   static void leave(detail::ScopeNode* node);
 

@@ -12,8 +12,8 @@
 
 namespace kscope::detail {
 
-/// What tells siblings apart: among 100,000, two share one with a chance below 1 in 10⁹. It is of the text, never
-/// its address, which a buffer shares among names, and a constant for a literal. It is never 0.
+/// What tells siblings apart: among 100,000, two share one with a chance below 1 in 10⁹. It is of the text,
+/// never its address, which a buffer shares among names, and a constant for a literal. It is never 0.
 [[gnu::always_inline]] inline std::uint64_t hash_name(std::string_view name) {
   const auto mix = [](std::uint64_t word) {
     const WideTicks product = WideTicks{word} * 0x9e3779b97f4a7c15U;
@@ -24,7 +24,7 @@ namespace kscope::detail {
     return word;
   };
   const std::size_t size = name.size();
-  std::uint64_t hash = mix(size + 1);
+  std::uint64_t hash = (size + 1) * 0xd6e8feb86659fd93U;
   std::uint64_t last = 0;
   if (size >= 8) {
 #if defined(__GNUC__) && !defined(__CUDACC__)
@@ -35,7 +35,8 @@ namespace kscope::detail {
   } else if (size >= 4) {
     last = load(std::uint32_t{}, 0) << 32U | load(std::uint32_t{}, size - 4);
   } else if (size > 0) {
-    last = load(std::uint8_t{}, 0) << 16U | load(std::uint8_t{}, size / 2) << 8U | load(std::uint8_t{}, size - 1);
+    last = load(std::uint8_t{}, 0) << 16U | load(std::uint8_t{}, size / 2) << 8U |
+           load(std::uint8_t{}, size - 1);
   }
   hash = mix(hash ^ last);
   return hash != 0 ? hash : 1;
@@ -64,17 +65,20 @@ struct ScopeIndex {
   std::size_t mask = 0;
 
   [[nodiscard, gnu::always_inline]] ScopeNode* find(std::uint64_t hash) const {
-    for (std::uint64_t at = hash;; ++at) {
-      const ScopeSlot& slot = slots[at & mask];
-      if (slot.hash == hash || slot.hash == 0) [[likely]] return slot.node;
+    std::size_t at = hash & mask;
+    while (__builtin_expect(slots[at].hash != hash, 0)) {
+      if (slots[at].hash == 0) return nullptr;
+      at = (at + 1) & mask;
     }
+    if (slots[at].node == nullptr) __builtin_unreachable();
+    return slots[at].node;
   }
 };
 
 /// One path of one thread's tree. That thread writes it without a lock while others read. It is never freed.
 struct alignas(64) ScopeNode : ScopeIndex {
   alignas(64) std::atomic<std::uint64_t> sequence = 0;  ///< Twice the count; odd while a call is being added.
-  std::atomic<Ticks> opened = 0;            ///< 0 while no call is open.
+  std::atomic<Ticks> opened = 0;                        ///< 0 while no call is open.
   std::atomic<Ticks> total = 0;
   std::atomic<Ticks> squares_low = 0;
   std::atomic<Ticks> squares_high = 0;

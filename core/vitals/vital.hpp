@@ -30,7 +30,8 @@ void clear_vitals();
 /// A handle to one attribute of the process's vitals. Any thread may use it.
 class VitalAttribute {
  public:
-  VitalAttribute(std::string vital, std::string attribute) : name_{std::move(vital), std::move(attribute), {}, {}} {}
+  VitalAttribute(std::string vital, std::string attribute)
+      : name_{std::move(vital), std::move(attribute), {}, {}} {}
 
   /// The unit of what is written next.
   VitalAttribute& unit(std::string unit) {
