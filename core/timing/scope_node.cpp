@@ -22,7 +22,7 @@ ScopeNode& ScopeNode::add_child(std::string_view child_name, std::uint64_t child
       if (known.hash != 0) put_in_slot(larger, known);
     }
     table = std::move(larger);
-    slots = table.data();
+    entries = table.data();
     mask = table.size() - 1;
   }
   auto child = std::make_unique<ScopeNode>();

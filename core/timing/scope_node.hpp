@@ -61,17 +61,17 @@ inline constexpr ScopeSlot empty_scope_slot;
 
 /// A scope's children: a hash table with open addressing, never full.
 struct ScopeIndex {
-  const ScopeSlot* slots = &empty_scope_slot;
+  const ScopeSlot* entries = &empty_scope_slot;
   std::size_t mask = 0;
 
   [[nodiscard, gnu::always_inline]] ScopeNode* find(std::uint64_t hash) const {
     std::size_t at = hash & mask;
-    while (__builtin_expect(slots[at].hash != hash, 0)) {
-      if (slots[at].hash == 0) return nullptr;
+    while (__builtin_expect(entries[at].hash != hash, 0)) {
+      if (entries[at].hash == 0) return nullptr;
       at = (at + 1) & mask;
     }
-    if (slots[at].node == nullptr) __builtin_unreachable();
-    return slots[at].node;
+    if (entries[at].node == nullptr) __builtin_unreachable();
+    return entries[at].node;
   }
 };
 
