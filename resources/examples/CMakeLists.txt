@@ -10,8 +10,12 @@ find_package(Kernelscope REQUIRED)
 find_package(OpenMP REQUIRED)
 add_executable(cpu_sum cpu_sum.cpp)
 target_link_libraries(cpu_sum PRIVATE kscope::bench OpenMP::OpenMP_CXX)
-add_executable(training_loop training_loop.cpp)
-target_link_libraries(training_loop PRIVATE kscope::timing)
+
+# No benchmark, but a program that times itself.
+if(TARGET SQLite::SQLite3)
+  add_executable(training_loop training_loop.cpp)
+  target_link_libraries(training_loop PRIVATE kscope::timing)
+endif()
 
 find_package(CUDAToolkit QUIET)
 if(CUDAToolkit_FOUND)
