@@ -12,6 +12,7 @@ include(cmake/Dependencies.cmake)
 
 add_subdirectory(core)
 add_subdirectory(kernels)
+add_subdirectory(inject)
 if(KSCOPE_VIEWER)
   add_subdirectory(ui)
   add_subdirectory(app/viewer)

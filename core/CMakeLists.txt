@@ -121,6 +121,7 @@ target_compile_definitions(kscope_core PRIVATE KSCOPE_VERSION="${PROJECT_VERSION
 kscope_precompile(kscope_core <fmt/format.h>)
 add_subdirectory(compare)
 add_subdirectory(lowering)
+add_subdirectory(record)
 foreach(format logs results table trace)
   add_subdirectory(import/${format})
 endforeach()

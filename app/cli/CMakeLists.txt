@@ -6,10 +6,12 @@ add_library(kscope_commands SHARED
   devices.cpp
   edit.cpp
   export.cpp
+  gpu_sensors.cpp
   history.cpp
   import.cpp
   interrupt.cpp
   list.cpp
+  record.cpp
   run.cpp
   run_console.cpp
   run_options.cpp
@@ -19,9 +21,10 @@ add_library(kscope_commands SHARED
   values.cpp
   verdict_report.cpp
   view.cpp
+  ${PROJECT_SOURCE_DIR}/kernels/cuda/nvml_device.cpp
 )
 target_include_directories(kscope_commands PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(kscope_commands PUBLIC kscope::core PRIVATE CLI11::CLI11 fmt::fmt)
+target_link_libraries(kscope_commands PUBLIC kscope::core PRIVATE CLI11::CLI11 fmt::fmt ${CMAKE_DL_LIBS})
 kscope_precompile(kscope_commands <fmt/format.h>)
 kscope_optimise_lightly(kscope_commands)
 

@@ -53,10 +53,12 @@ void declare(CLI::App& app, const Command& command) {
   for (const Option& option : command.options) declare(app, option);
 }
 
-int parse_and_run(CLI::App& app, int argc, char** argv, const std::function<const Command&()>& chosen) {
+/// Parses the first `own` of the arguments.
+int parse_and_run(CLI::App& app, int own, int argc, char** argv,
+                  const std::function<const Command&()>& chosen) {
   app.set_version_flag("--version", "kernelscope " + std::string(version()));
   try {
-    app.parse(argc, argv);
+    app.parse(own, argv);
     const ExitStatus status = chosen().run({argv, argv + argc});
     check_printed();
     return static_cast<int>(status);
@@ -76,13 +78,16 @@ int run_one_of(const std::vector<Command>& commands, const std::string& examples
   CLI::App app("Times GPU and CPU kernels, checks their output, and keeps the results.", "kernelscope");
   app.require_subcommand(0, 1);
   std::vector<std::string> known;
+  int own = argc;
   for (const Command& command : commands) {
+    if (command.takes_program && argc > 1 && command.name == argv[1])
+      own = static_cast<int>(std::find(argv, argv + argc, std::string_view("--")) - argv);
     declare(*app.add_subcommand(command.name, command.summary)->group("Commands"), command);
     known.push_back(command.name);
   }
   app.footer("Examples:\n" + examples);
   app.prefix_command();  // Leaves an unknown command for the message below.
-  return parse_and_run(app, argc, argv, [&]() -> const Command& {
+  return parse_and_run(app, own, argc, argv, [&]() -> const Command& {
     if (app.remaining_size() > 0) {
       fail("unknown command '{}'; choose from {}", app.remaining().front(), fmt::join(known, ", "));
     }
@@ -94,7 +99,7 @@ int run_one_of(const std::vector<Command>& commands, const std::string& examples
 int run_only(const Command& command, int argc, char** argv) {
   CLI::App app(command.summary, Path(argv[0]).filename());
   declare(app, command);
-  return parse_and_run(app, argc, argv, [&]() -> const Command& { return command; });
+  return parse_and_run(app, argc, argc, argv, [&]() -> const Command& { return command; });
 }
 
 }  // namespace kscope

@@ -29,6 +29,8 @@ struct Command {
 
   /// Called with the whole command line, once the options are taken. It may throw Failure.
   std::function<ExitStatus(const std::vector<std::string>&)> run;
+
+  bool takes_program = false;  ///< What follows `--` is another program's, and is not parsed.
 };
 
 /// Runs a program whose first argument picks one of the commands, and returns its exit status.

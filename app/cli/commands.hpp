@@ -6,6 +6,7 @@ namespace kscope {
 
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command ab_command();
+[[nodiscard]] Command record_command();
 [[nodiscard]] Command compare_command();
 [[nodiscard]] Command history_command();
 [[nodiscard]] Command edit_command();

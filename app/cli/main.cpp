@@ -3,8 +3,8 @@
 int main(int argc, char** argv) {
   using namespace kscope;
   return run_one_of(
-      {run_command(), ab_command(), compare_command(), history_command(), show_command(), export_command(),
-       import_command(), edit_command(), list_command(), devices_command(), view_command()},
+      {run_command(), ab_command(), record_command(), compare_command(), history_command(), show_command(),
+       export_command(), import_command(), edit_command(), list_command(), devices_command(), view_command()},
       R"(  kernelscope run                  time the default suite
   kernelscope run my_kernel.cu     time your own kernel
   kernelscope compare @-2 @latest  did the edit help?

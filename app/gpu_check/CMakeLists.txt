@@ -1,4 +1,4 @@
-add_executable(kernelscope-gpu-check checker.cpp main.cpp own_checks.cpp tool_checks.cpp)
+add_executable(kernelscope-gpu-check checker.cpp main.cpp own_checks.cpp record_checks.cpp tool_checks.cpp)
 target_include_directories(kernelscope-gpu-check PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(kernelscope-gpu-check PRIVATE kscope_commands fmt::fmt)
 target_compile_options(kernelscope-gpu-check PRIVATE -O0)  # It only waits for other processes.

@@ -13,6 +13,7 @@ void check_faults(Checker& checker);
 void check_rates(Checker& checker);
 void check_examples(Checker& checker);
 void check_gpu_scopes(Checker& checker);
+void check_recording(Checker& checker);
 
 // With NVIDIA's tools, where they are installed.
 void check_under_sanitizer(Checker& checker);

@@ -29,6 +29,7 @@ ExitStatus check_all(Device device, const Path& folder) {
                              {"GPU scopes", check_gpu_scopes, true},
                              {"rates", check_rates, false},
                              {"examples", check_examples, false},
+                             {"recording", check_recording, true},
                              {"Nsight Compute", check_against_nsight, true},
                              {"compute-sanitizer", check_under_sanitizer, true},
                              {"faults", check_faults, false}}) {

@@ -4,6 +4,7 @@ kscope_test_program(program_tests
   fault_test.cpp
   package_test.cpp
   program.cpp
+  record_test.cpp
   refusal_test.cpp
   ../support/main.cpp
 )
@@ -11,6 +12,7 @@ target_compile_definitions(program_tests PRIVATE KSCOPE_HAS_CUDA=$<BOOL:${KSCOPE
   KSCOPE_SANITIZE=$<BOOL:${KSCOPE_SANITIZE}> KSCOPE_CMAKE="${CMAKE_COMMAND}")
 target_precompile_headers(program_tests PRIVATE <QProcess>)
 add_dependencies(program_tests kernelscope kernelscope-gpu-check kscope_bench)
+add_subdirectory(recorded)
 
 # So that clang-tidy reads these too. The tests compile them as a user would.
 add_library(linted_resources OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/resources/checks/timing.cpp

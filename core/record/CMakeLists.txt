@@ -1,0 +1,9 @@
+target_sources(kscope_core PRIVATE
+  gpu_work.cpp
+  journal.cpp
+  ranges.cpp
+  record.cpp
+  recording.cpp
+  spool.cpp
+  supervisor.cpp
+)

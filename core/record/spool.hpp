@@ -1,0 +1,32 @@
+#pragma once
+
+#include "kscope/base/files.hpp"
+#include "kscope/model/run.hpp"
+
+namespace kscope {
+
+/// A folder under TMPDIR that holds a recording until its run is stored. It stays if the recorder is killed.
+class Spool {
+ public:
+  /// Throws Failure.
+  [[nodiscard]] static Spool make(const Path& store, const Run& begun);
+
+  /// Those of this user whose recorder is gone.
+  [[nodiscard]] static std::vector<Spool> abandoned();
+
+  [[nodiscard]] const Path& folder() const { return folder_; }
+
+  /// What it was made with. These throw Failure.
+  [[nodiscard]] Path store() const;
+  [[nodiscard]] Run begun() const;
+
+  void remove() const;
+
+ private:
+  Spool(Path folder, Descriptor lock) : folder_(std::move(folder)), lock_(std::move(lock)) {}
+
+  Path folder_;
+  Descriptor lock_;
+};
+
+}  // namespace kscope

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// Stands in for NVIDIA's driver, for the parts of CUPTI that need it, and for NVML. The records are real
+/// CUPTI structures, and are handed over in the reverse of their order.
+namespace scripted {
+
+/// Loads the injection module as the driver does, and makes a context.
+void start_cuda(bool other_profiler = false);
+
+/// Each is a call on this thread, now, and returns its correlation id.
+std::uint32_t call_launch();
+std::uint32_t call_graph_launch();
+std::uint32_t call_copy();
+std::uint32_t call_memset();
+
+/// These run on the device long after their call. One that takes no time has not finished.
+void run_kernel(std::uint32_t correlation, const char* name, std::uint64_t ns);
+void run_copy(std::uint32_t correlation, std::uint64_t bytes, std::uint64_t ns);
+void run_memset(std::uint32_t correlation, std::uint64_t ns);
+
+void drop_records(std::size_t count);
+void reset_device();
+
+/// Returns once the module has asked for all finished records by itself.
+void wait_for_flush();
+
+}  // namespace scripted
