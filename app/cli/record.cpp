@@ -97,10 +97,10 @@ ExitStatus record_and_save(RecordOptions& options, const std::vector<std::string
   if (!Spool::abandoned().empty())
     say("An earlier recording was not stored; 'kernelscope record --recover' stores it");
 
-  Supervisor supervisor;
+  ProgramWrapper wrapper;
   options.request.gpus = open_gpu_sensors();
   const Spool spool = Spool::make(store, begun);
-  const Recorded recorded = record_program(options.request, supervisor, spool);
+  const Recorded recorded = record_program(options.request, wrapper, spool);
   const bool saved = save_recording(recorded.run, store, spool);
   return saved || recorded.exit_status != 0 ? static_cast<ExitStatus>(recorded.exit_status)
                                             : ExitStatus::bad_input;

@@ -5,5 +5,5 @@ target_sources(kscope_core PRIVATE
   record.cpp
   recording.cpp
   spool.cpp
-  supervisor.cpp
+  wrapper.cpp
 )

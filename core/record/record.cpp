@@ -83,7 +83,7 @@ bool same_bus(std::string_view one, std::string_view other) {
   return plain(one) == plain(other);
 }
 
-void add_gpu_readings(const GpuSensor& gpu, Run readings, Recording& recording) {
+void add_gpu_readings(const GpuSensor& gpu, Run readings, JournalContents& recording) {
   for (const auto& [number, used] : recording.gpus) {
     if (!same_bus(used.bus, gpu.bus)) continue;
     const std::string name = fmt::format("GPU {}", number);
@@ -95,7 +95,7 @@ void add_gpu_readings(const GpuSensor& gpu, Run readings, Recording& recording) 
 }
 
 /// Says why the recording has no GPU work where there may have been some, or nothing at all.
-void explain_gaps(Recording& recording) {
+void explain_gaps(JournalContents& recording) {
   std::vector<std::string>& warnings = recording.run.warnings;
   std::string of_cuda = recording.saw_cuda ? "no CUDA call was seen" : "it did not start CUDA";
   if (!recording.saw_cuda && load_error("libcuda.so.1")) {
@@ -119,13 +119,13 @@ void explain_gaps(Recording& recording) {
 
 }  // namespace
 
-Recorded record_program(const RecordRequest& request, Supervisor& supervisor, const Spool& spool) {
+Recorded record_program(const RecordRequest& request, ProgramWrapper& wrapper, const Spool& spool) {
   Run run = spool.begun();
   std::int64_t began = 0;
   const auto program = attempt([&] {
     const Fields variables = injection_variables(request, spool, run);
     began = journal::now();
-    return supervisor.start(request.command, variables);
+    return wrapper.start(request.command, variables);
   });
   if (!program) spool.remove();
 
@@ -133,14 +133,14 @@ Recorded record_program(const RecordRequest& request, Supervisor& supervisor, co
   Monitor host(program_sensor(program.value()), request.interval, clock);
   std::deque<Monitor> gpus;
   for (const GpuSensor& gpu : request.gpus) gpus.emplace_back(gpu.sensor, request.interval, clock);
-  const ProgramEnd end = supervisor.wait();
+  const ProgramEnd end = wrapper.wait();
   describe_end(end, began, run);
   run.absorb(host.finish());
   std::vector<Run> readings;
   readings.reserve(gpus.size());
   for (Monitor& gpu : gpus) readings.push_back(gpu.finish());
 
-  Recording recording = read_journals(spool.folder(), {{program.value(), end.time}});
+  JournalContents recording = read_journals(spool.folder(), {{program.value(), end.time}});
   for (std::size_t i = 0; i < readings.size(); ++i)
     add_gpu_readings(request.gpus[i], std::move(readings[i]), recording);
   explain_gaps(recording);
@@ -151,7 +151,7 @@ Recorded record_program(const RecordRequest& request, Supervisor& supervisor, co
 Run recover_recording(const Spool& spool) {
   Run run = spool.begun();
   run.warnings.emplace_back("the recording was recovered, without the exit status and the vitals' readings");
-  Recording recording = read_journals(spool.folder(), {});
+  JournalContents recording = read_journals(spool.folder(), {});
   explain_gaps(recording);
   run.absorb(std::move(recording.run));
   return run;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kscope/record/spool.hpp"
-#include "kscope/record/supervisor.hpp"
+#include "kscope/record/wrapper.hpp"
 #include "kscope/vitals/sensor.hpp"
 
 namespace kscope {
@@ -27,7 +27,7 @@ struct Recorded {
 
 /// Runs the program to its end, and completes the spool's run. Throws Failure, having removed the spool, if
 /// the program cannot be started.
-[[nodiscard]] Recorded record_program(const RecordRequest& request, Supervisor& supervisor,
+[[nodiscard]] Recorded record_program(const RecordRequest& request, ProgramWrapper& wrapper,
                                       const Spool& spool);
 
 /// The run of a spool whose recorder is gone. Throws Failure.

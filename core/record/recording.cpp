@@ -14,7 +14,7 @@ namespace {
 
 class RecordingReader {
  public:
-  Recording read(const Path& folder, const std::map<std::int32_t, std::int64_t>& ends) && {
+  JournalContents read(const Path& folder, const std::map<std::int32_t, std::int64_t>& ends) && {
     find_journals(folder);
     std::map<std::int32_t, std::int64_t> last_calls;
     for_each_journal(journal::Source::cupti, [&](const journal::Journal& one) {
@@ -145,12 +145,12 @@ class RecordingReader {
   GpuWork gpu_work_{events_};
   Ranges ranges_;
   std::set<std::string> warnings_;
-  Recording all_;
+  JournalContents all_;
 };
 
 }  // namespace
 
-Recording read_journals(const Path& folder, const std::map<std::int32_t, std::int64_t>& ends) {
+JournalContents read_journals(const Path& folder, const std::map<std::int32_t, std::int64_t>& ends) {
   return RecordingReader().read(folder, ends);
 }
 

@@ -5,7 +5,7 @@
 
 namespace kscope {
 
-struct Recording {
+struct JournalContents {
   Run run;  ///< Scopes, vitals and warnings.
   std::map<std::uint32_t, UsedGpu> gpus;
   bool saw_nvtx = false;
@@ -14,6 +14,7 @@ struct Recording {
 
 /// Reads what the injection modules wrote in a folder. `ends` has the times at which processes are known to
 /// have ended. What cannot be read becomes a warning.
-[[nodiscard]] Recording read_journals(const Path& folder, const std::map<std::int32_t, std::int64_t>& ends);
+[[nodiscard]] JournalContents read_journals(const Path& folder,
+                                            const std::map<std::int32_t, std::int64_t>& ends);
 
 }  // namespace kscope

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <nvtx3/nvToolsExt.h>
 
-#include <chrono>
+#include <ctime>
 
 #include "kscope/analysis/statistics.hpp"
 #include "kscope/base/files.hpp"
@@ -19,11 +19,12 @@ using namespace kscope;
 constexpr int rounds = 21;
 constexpr int pairs_in_round = 100'000;  // Several of the journal's chunks, so that growing it counts.
 
+/// In CPU time, which includes the page faults.
 template <class Work>
 double ns_for_each(const Work& work) {
-  const std::int64_t start = journal::now();
+  const std::clock_t start = std::clock();
   for (int i = 0; i < pairs_in_round; ++i) work();
-  return static_cast<double>(journal::now() - start) / pairs_in_round;
+  return static_cast<double>(std::clock() - start) * (1e9 / CLOCKS_PER_SEC) / pairs_in_round;
 }
 
 void time_pairs(std::string_view label) {

@@ -18,11 +18,11 @@ struct ProgramEnd {
 
 /// Runs a program as if this process were not in between: it gets the same descriptors and each signal once,
 /// and is killed if this process is.
-class Supervisor {
+class ProgramWrapper {
  public:
   /// From here on signals wait to be passed on, and none of them ends this process. Make it before any
   /// thread.
-  Supervisor();
+  ProgramWrapper();
 
   /// Finds the program on PATH. `variables` are added to its environment. Throws Failure.
   pid_t start(std::vector<std::string> command, const Fields& variables);

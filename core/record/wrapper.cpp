@@ -1,4 +1,4 @@
-#include "kscope/record/supervisor.hpp"
+#include "kscope/record/wrapper.hpp"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -56,7 +56,7 @@ std::vector<std::string> environment_with(const Fields& variables) {
 
 }  // namespace
 
-Supervisor::Supervisor() {
+ProgramWrapper::ProgramWrapper() {
   ::sigemptyset(&awaited_);
   for (const int signal :
        {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGABRT, SIGXCPU, SIGURG, SIGCHLD})
@@ -68,7 +68,7 @@ Supervisor::Supervisor() {
   ::sigaction(SIGCHLD, &usual, &first_child_action_);
 }
 
-pid_t Supervisor::start(std::vector<std::string> command, const Fields& variables) {
+pid_t ProgramWrapper::start(std::vector<std::string> command, const Fields& variables) {
   const auto refuse = [&](int code) {
     fail("cannot start {}: {}", command.at(0), std::generic_category().message(code));
   };
@@ -100,7 +100,7 @@ pid_t Supervisor::start(std::vector<std::string> command, const Fields& variable
 
 /// A terminal, mpirun and Slurm signal the whole group, and many programs take a second signal as an order
 /// to quit at once. Nothing in a signal tells who else got it, so an idle process of the group is asked.
-void Supervisor::start_witness() {
+void ProgramWrapper::start_witness() {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) return;
   to_witness_ = Descriptor(ends[0]);
@@ -109,14 +109,14 @@ void Supervisor::start_witness() {
   if (witness_ == 0) be_witness(its_end.get());
 }
 
-bool Supervisor::reached_program_too(int signal) const {
+bool ProgramWrapper::reached_program_too(int signal) const {
   bool got = false;
   return ::send(to_witness_.get(), &signal, sizeof signal, MSG_NOSIGNAL) > 0 &&
          TEMP_FAILURE_RETRY(::read(to_witness_.get(), &got, sizeof got)) > 0 && got &&
          ::getpgid(program_) == ::getpgrp();
 }
 
-ProgramEnd Supervisor::wait() {
+ProgramEnd ProgramWrapper::wait() {
   ProgramEnd end;
   int status = 0;
   for (pid_t ended = 0; (ended = ::wait4(program_, &status, WNOHANG, &end.usage)) != program_;) {
