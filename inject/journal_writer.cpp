@@ -18,7 +18,7 @@ namespace kscope::journal {
 namespace {
 
 constexpr std::size_t longest_text = 16'000;
-constexpr std::size_t largest_chunk = std::size_t{1} << 20U;
+constexpr std::size_t largest_chunk = std::size_t{1} << 18U;  // Taking one holds the thread up.
 
 /// The program may be about to read it.
 struct KeptErrno {
@@ -105,9 +105,12 @@ class File {
       errno = ::posix_fallocate(file.get(), static_cast<off_t>(size_), static_cast<off_t>(size));
     } while (errno == EINTR);
     if (errno != 0) return {};
-    void* start = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file.get(),
-                         static_cast<off_t>(size_));
+    void* start =
+        ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), static_cast<off_t>(size_));
     if (start == MAP_FAILED) return {};
+#ifdef MADV_POPULATE_WRITE
+    ::madvise(start, size, MADV_POPULATE_WRITE);  // Cheaper than a fault for each page.
+#endif
     return {static_cast<char*>(start), std::exchange(size_, size_ + size), size};
   }
 

@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <bit>
 #include <mutex>
 #include <set>
 
@@ -22,7 +23,7 @@ std::string_view utf8(Handle text) { return text != nullptr ? *text : std::strin
 std::string utf8(const wchar_t* text) {
   std::string bytes;
   for (; text != nullptr && *text != 0; ++text) {
-    auto code = static_cast<std::uint32_t>(*text);
+    auto code = std::bit_cast<std::uint32_t>(*text);
     if (code > 0x10ffff) code = 0xfffd;
     const unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
     bytes += static_cast<char>((more == 0 ? 0 : 0xff80U >> more) | code >> 6 * more);

@@ -35,7 +35,10 @@ void time_pairs(std::string_view label) {
       nvtxRangePushA("attention forward");
       nvtxRangePop();
     });
-    floors[round] = ns_for_each([] { return journal::now() - journal::now(); });
+    floors[round] = ns_for_each([] {
+      journal::now();
+      journal::now();
+    });
   }
   fmt::print("push and pop, {}: {}, or {:.2f} times two clock reads ({})\n", label,
              format_duration(median(pairs)), median(pairs) / median(floors), format_duration(median(floors)));
