@@ -11,6 +11,7 @@
 namespace kscope::test {
 namespace {
 
+constexpr const char* recorder_program = KSCOPE_BIN "/kernelscope";
 constexpr const char* recorded_app = KSCOPE_BIN "/../tests/recorded/app";
 constexpr const char* scripted_driver = KSCOPE_BIN "/../tests/recorded/libcuda.so.1";
 
@@ -59,7 +60,7 @@ QByteArray next_line(QProcess& process) {
 /// Starts a recorder in a process group of its own.
 pid_t start_serving(QProcess& process) {
   process.setChildProcessModifier([] { ::setpgid(0, 0); });
-  start(process, KSCOPE_BIN "/kernelscope", {"record", "--tags", "a:b", "--", recorded_app, "signals"});
+  start(process, recorder_program, {"record", "--tags", "a:b", "--", recorded_app, "signals"});
   return next_line(process) == "ready" ? static_cast<pid_t>(process.processId()) : 0;
 }
 
@@ -83,7 +84,7 @@ class RecordTest : public QObject {
 
   void leavesArgumentsStreamsAndStatusAlone() {
     QProcess process;
-    start(process, KSCOPE_BIN "/kernelscope",
+    start(process, recorder_program,
           {"record", "--", "sh", "-c", "cat; printf '<%s>' \"$@\"; sleep 0.1; exit 7", "sh", "", "--help",
            "--", "[a,b]", "run"});
     process.write("typed");
@@ -223,10 +224,10 @@ class RecordTest : public QObject {
   void givesEachRankAFile() {
     KSCOPE_NEEDS_NVTX();
     for (const std::string rank : {"0", "1"}) {
-      KSCOPE_STATUS(run_to_end("env", {"OMPI_COMM_WORLD_RANK=" + rank, "OMPI_COMM_WORLD_SIZE=2",
-                                       std::string(KSCOPE_BIN) + "/kernelscope", "record", "--store",
-                                       "out/x.kscope", "--", recorded_app, "many", "4"}),
-                    0);
+      KSCOPE_STATUS(
+          run_to_end("env", {"OMPI_COMM_WORLD_RANK=" + rank, "OMPI_COMM_WORLD_SIZE=2", recorder_program,
+                             "record", "--store", "out/x.kscope", "--", recorded_app, "many", "4"}),
+          0);
       const Run run = read_store("out/x.rank" + rank + ".kscope").value().at(0);
       QCOMPARE(recorded_vital(run, "Job", "rank"), rank);
       QCOMPARE(recorded_vital(run, "Job", "world_size"), "2");
@@ -240,8 +241,8 @@ class RecordTest : public QObject {
     KSCOPE_NEEDS_CUPTI();
     const Path nvml = fresh_folder();
     std::filesystem::create_symlink(scripted_driver, nvml / "libnvidia-ml.so.1");
-    const Ended ended = run_to_end("env", {"LD_LIBRARY_PATH=" + nvml.string(), KSCOPE_BIN "/kernelscope",
-                                           "record", "--", recorded_app, "gpu"});
+    const Ended ended = run_to_end(
+        "env", {"LD_LIBRARY_PATH=" + nvml.string(), recorder_program, "record", "--", recorded_app, "gpu"});
     KSCOPE_STATUS(ended, 0);
     const Run run = latest_run();
     QCOMPARE(recorded_tree(run),
