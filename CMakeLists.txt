@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Kernelscope VERSION 0.1.0 DESCRIPTION "Times GPU kernels and shows where the time goes" LANGUAGES CXX)
+project(Kernelscope VERSION 0.2.0 DESCRIPTION "Times GPU kernels and shows where the time goes" LANGUAGES CXX)
 
 option(KSCOPE_VIEWER "Build the Qt viewer" ON)
 option(KSCOPE_TESTS "Build the tests and benchmarks, which need Qt" ${KSCOPE_VIEWER})

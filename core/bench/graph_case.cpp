@@ -54,6 +54,16 @@ void add_costs(const NodeWork& work, ScopeId scope, Outcome& outcome) {
   outcome.product_dtypes[scope].insert(work.product_dtypes.begin(), work.product_dtypes.end());
 }
 
+std::string operators_in(const Graph& graph, BlockId group) {
+  std::vector<std::string_view> names;
+  for (const NodeId id : graph.blocks[group].nodes) {
+    const std::string_view op = graph.nodes[id].op;
+    if (constexpr std::string_view prefix = "aten::"; op.starts_with(prefix))
+      names.push_back(op.substr(prefix.size()));
+  }
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
 /// A scope whose calls are the sums of some nodes' calls.
 Scope pass_scope(const std::string& name, Clock clock, const Plan& plan, const GraphWork& nodes,
                  bool backward) {
@@ -98,6 +108,8 @@ void add_node_timers(Rig& rig, const Plan& plan, Mode mode, const Launch& whole,
     scope.measures = view ? Measures{{measure::view, "moves no data"}}
                           : kernel_measures(rig.backend().inspect(std::cref(node->second)));
     if (!view && nodes.size() == 1) std::ranges::copy(scope.measures, std::back_inserter(result.measures));
+    if (const auto group = plan.graph.nodes[id].subgraph)
+      scope.measures.push_back({"members", operators_in(plan.graph, *group)});
     if (backward) scope.measures.push_back({"forward node", plan.forward_of.at(id)});
     const ScopeId added = add_child(scopes, passes[backward], std::move(scope));
     if (view) continue;

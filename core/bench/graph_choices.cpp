@@ -1,5 +1,7 @@
 #include "kscope/bench/graph_choices.hpp"
 
+#include <algorithm>
+
 namespace kscope {
 namespace {
 
@@ -35,6 +37,18 @@ std::vector<GraphChoice> graph_choices(const RunRequest& request, const GraphWor
   multiply_choices(choices, "fuse", request.fuse, &PlanOptions::fuse);
   multiply_choices(choices, "tf32", request.tf32, &PlanOptions::tf32);
   return choices;
+}
+
+void add_fusion_gain(std::vector<CaseResult>& results) {
+  CaseResult& last = results.back();
+  const auto fused = find_field(last.id.parameters, "fuse");
+  if (!fused || !last.graph || !last.time_ns) return;
+  Case twin = last.id;
+  put_field(twin.parameters, {"fuse", choice_name(fused != "on")});
+  const auto other = std::ranges::find(results.rbegin(), results.rend(), twin, &CaseResult::id);
+  if (other == results.rend() || !other->time_ns) return;
+  const double ratio = *other->time_ns / *last.time_ns;
+  last.measures.push_back({"fusion speed-up", fused == "on" ? ratio : 1 / ratio});
 }
 
 }  // namespace kscope

@@ -13,4 +13,8 @@ struct GraphChoice {
 
 [[nodiscard]] std::vector<GraphChoice> graph_choices(const RunRequest& request, const GraphWorkload& graph);
 
+/// If an earlier result differs from the last in `fuse` alone, gives the last the unfused time over the fused
+/// one.
+void add_fusion_gain(std::vector<CaseResult>& results);
+
 }  // namespace kscope

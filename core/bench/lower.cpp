@@ -58,6 +58,9 @@ class GraphLowering {
 
   void add_input(ValueId id) {
     const Value& value = plan_.graph.values[id];
+    if (value.type.empty())
+      return plan_.inputs.push_back(
+          {.buffer = plan_.add_buffer({}, ElementType::integer()).buffer, .unused = true});
     const TensorType type = TensorType::parse(value.type).value();
     Shape shape;
     for (const std::string& size : type.sizes) {
@@ -67,7 +70,7 @@ class GraphLowering {
       shape.push_back(*known);
     }
     ElementType element = ElementType::parse(type.element).value();
-    if (element.real()) element.dtype = plan_.dtype;
+    if (element == ElementType{state_->traced_dtype.value()}) element.dtype = plan_.dtype;
     const View view = plan_.add_buffer(shape, element);
     if (type.strides && type.strides->size() == shape.size() &&
         !View{{}, shape, *type.strides}.contiguous()) {
@@ -80,13 +83,15 @@ class GraphLowering {
     define(id, {view}, requires_grad);
   }
 
-  /// torch.export writes arithmetic on sizes as Python: `sym_size_int * 4`.
+  /// torch.export writes arithmetic on sizes as Python, `sym_size_int * 4`, and renames `input`.
   [[nodiscard]] Operand work_out(const Node& node, PlanBuilder& builder) const {
     static const std::map<std::string_view, std::string> operators{
         {"+", "aten::add"},       {"-", "aten::sub"},       {"*", "aten::mul"}, {"/", "aten::div"},
         {"//", "aten::floordiv"}, {"%", "aten::remainder"}, {"**", "aten::pow"}};
     const std::vector<std::string_view> tokens = split(node.scalars.at(0), ' ');
     const std::string refusal = fmt::format("'{}' cannot be worked out", printable(node.scalars[0]));
+    if (tokens.size() == 1 && node.arguments.size() == 1 && !tokens[0].starts_with('-'))
+      return evaluate(node.arguments[0]);
     if (tokens.size() != 3 || !operators.contains(tokens[1])) fail("{}", refusal);
     Call call;
     for (auto argument = node.arguments.begin(); const std::string_view token : {tokens[0], tokens[2]}) {

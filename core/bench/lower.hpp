@@ -7,7 +7,7 @@ namespace kscope {
 /// What must be chosen before a graph can run.
 struct GraphSignature {
   std::vector<std::string> symbols;  ///< The names in its inputs' sizes.
-  std::optional<DType> dtype;        ///< None if its floating-point inputs differ.
+  std::optional<DType> dtype;        ///< Its inputs' narrowest, which a plan's dtype replaces.
   bool requires_grad = false;        ///< One of its inputs is marked so.
 };
 

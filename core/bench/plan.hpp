@@ -34,6 +34,7 @@ struct Plan {
     std::int64_t choices = 0;  ///< Unless 0, the rows of the table that it indexes.
     bool sparse = false;       ///< Its steps hold its values, and its buffer is empty.
     bool requires_grad = false;
+    bool unused = false;  ///< It is no tensor, and needs no values.
   };
 
   Graph graph;  ///< With every tensor's type filled in, and with the backward nodes and the fusion groups.

@@ -6,6 +6,7 @@
 #include "kscope/base/text.hpp"
 #include "kscope/bench/cases.hpp"
 #include "kscope/bench/child.hpp"
+#include "kscope/bench/graph_choices.hpp"
 #include "kscope/store/store.hpp"
 
 namespace kscope {
@@ -77,6 +78,7 @@ class Supervisor {
 
   void add_result(Run part) {
     run_.absorb(std::move(part));
+    add_fusion_gain(run_.results);
     ++done_;
     listener_.case_ended(run_.results.back());
   }

@@ -41,8 +41,8 @@ std::string input_shapes(const Graph& graph) {
   constexpr std::size_t longest = 60;
   std::vector<std::string> shapes;
   for (const ValueId input : graph.blocks[Graph::main].inputs) {
-    shapes.push_back(
-        fmt::format("[{}]", fmt::join(TensorType::parse(graph.values[input].type).value().sizes, "x")));
+    const auto type = TensorType::parse(graph.values[input].type);
+    shapes.push_back(type ? fmt::format("[{}]", fmt::join(type->sizes, "x")) : "");
   }
   const std::string all = fmt::to_string(fmt::join(shapes, ""));
   return all.size() <= longest ? all : shapes.front() + "..." + fingerprint(all).substr(0, 8);
@@ -102,8 +102,6 @@ class SweepPlanner {
   }
 
   void add_graph(const Workload& workload, const GraphWorkload& graph) {
-    if (request_.dtypes.empty() && !graph.signature.dtype)
-      throw Failure({"its inputs are not all of one dtype; choose one with --dtype", graph.file});
     for (const Device device : graph_devices()) {
       CaseFamily family{
           .pattern = {.id = {graph.name}, .device = device, .workload = &workload},

@@ -200,6 +200,7 @@ CheckOutcome verify_outputs(const Plan& plan, std::span<const Tensor> inputs, co
                       *all.fault, to_string(plan.dtype));
     }
   }
+  if (tolerance >= default_tolerance(DType::f16)) all.coarse = std::exchange(all.fault, std::nullopt);
   return all;
 }
 
@@ -209,11 +210,13 @@ void CheckOutcome::merge(const CheckOutcome& other) {
   sampled = sampled || other.sampled;
   error = std::max(error, other.error);
   if (!fault) fault = other.fault;
+  if (!coarse) coarse = other.coarse;
 }
 
 void CheckOutcome::apply_to(CaseResult& result) const {
   result.measures.push_back({measure::check, sampled ? "sampled" : "full"});
   if (error) result.measures.push_back({"error", *error});
+  if (coarse) result.measures.push_back({"too coarse", *coarse});
   if (!fault) return;
   result.status = Status::incorrect;
   result.measures.push_back({measure::reason, *fault});

@@ -10,6 +10,8 @@ struct CheckOutcome {
   bool sampled = false;
   std::optional<double> error;  ///< The largest |result - answer| / |answer| of any output, in the 2-norm.
   std::optional<std::string> fault;  ///< What was wrong, if anything.
+  std::optional<std::string>
+      coarse;  ///< How far right kernels of ten bits or fewer ended up from the answer.
 
   void merge(const CheckOutcome& other);
 

@@ -26,6 +26,9 @@ GraphWorkload graph_file(const Path& file) {
   constexpr std::size_t longest = 64 << 20;
   std::error_code ignored;
   if (!std::filesystem::exists(file, ignored)) {
+    if (file == "on" || file == "off" || file == "on,off" || file == "off,on")
+      fail("unknown workload '{0}': to give it to a switch, write --requires-grad={0} or --tf32={0}",
+           file.string());
     std::vector<std::string> known;
     for (const Builtin& builtin : builtins()) known.push_back(builtin.name);
     fail("unknown workload '{}': there is no such file, and the built-in ones are {}",

@@ -79,7 +79,7 @@ Tensor dense_input(const Plan& plan, std::size_t number, const std::optional<Pat
   const Plan::Input& input = plan.inputs[number];
   const ElementType type = plan.elements[input.buffer];
   if (input.sparse) return Tensor({0}, type.dtype);
-  if (folder) return input_file(plan, number, *folder);
+  if (folder && !input.unused) return input_file(plan, number, *folder);
   const bool plain = type.real() && !input.positive;
   Tensor values = Tensor::random(plan.buffers[input.buffer], type.dtype, number + 1, plain ? input.scale : 1);
   const auto choices = static_cast<double>(input.choices > 0 ? input.choices : 2);

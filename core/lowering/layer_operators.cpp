@@ -112,15 +112,17 @@ Operand lower_native_layer_norm(Call& call, PlanBuilder& plan) {
   return {Operand::List{lower_norm<true>(call, plan), {}, {}}};
 }
 
-enum class Reduction : std::uint8_t { sum, mean, amax };
+enum class Reduction : std::uint8_t { sum, mean, amax, any };
 
 template <Reduction reduction>
 Operand lower_reduction(Call& call, PlanBuilder& plan) {
+  constexpr bool highest = reduction == Reduction::amax || reduction == Reduction::any;
   View input = call.tensor("self");
+  if (reduction == Reduction::any) input = plan.cast(input, ElementType::truth());
   Dimensions dimensions;
   bool keep = false;
   Operand dtype;
-  if (reduction != Reduction::amax && call.left() == 1 && call.unnamed_left() == 1 && plan.declared_type()) {
+  if (!highest && call.left() == 1 && call.unnamed_left() == 1 && plan.declared_type()) {
     dtype = call.any("dim");  // TorchScript's `sum(self, dtype)`, unless it is a list of dimensions.
     if (std::holds_alternative<Operand::List>(dtype.content)) call.add({}, std::exchange(dtype, {}));
   }
@@ -143,8 +145,7 @@ Operand lower_reduction(Call& call, PlanBuilder& plan) {
     if (reduced) count *= static_cast<double>(input.shape[d]);
     if (keep || !reduced) shape.push_back(reduced ? 1 : input.shape[d]);
   }
-  const ReduceStep form{.maximum = reduction == Reduction::amax,
-                        .scale = reduction == Reduction::mean ? 1 / count : 1};
+  const ReduceStep form{.maximum = highest, .scale = reduction == Reduction::mean ? 1 / count : 1};
   return {plan.reshape(plan.reduce(input, dimensions, form), shape)};
 }
 
@@ -156,6 +157,7 @@ OperatorTable layer_operators() {
       {"aten::_softmax", lower_softmax<false, false>},
       {"aten::addmm", lower_addmm},
       {"aten::amax", lower_reduction<Reduction::amax>},
+      {"aten::any", lower_reduction<Reduction::any>},
       {"aten::baddbmm", lower_addmm},
       {"aten::bmm", lower_matmul},
       {"aten::embedding", lower_embedding},

@@ -83,6 +83,25 @@ Operand lower_full(Call& call, PlanBuilder& plan) {
                       wanted_type(call.rest(), plan, model ? plan.type_of(*model) : plan.default_type()))};
 }
 
+template <int value>
+Operand lower_new_full(Call& call, PlanBuilder& plan) {
+  const ElementType type = plan.type_of(call.tensor("self"));
+  const Shape shape = call.integers("size");
+  if (element_count(shape) == 0) fail("its result would be empty, and empty tensors cannot be run");
+  return {plan.filled(shape, value, wanted_type(call.rest(), plan, type))};
+}
+
+Operand lower_slice_scatter(Call& call, PlanBuilder& plan) {
+  const View input = call.tensor("self");
+  const View part = call.tensor("src");
+  const View whole = plan.filled(input.shape, input, plan.type_of(input));
+  Call slice;
+  slice.add({}, {whole});
+  for (const char* name : {"dim", "start", "end", "step"}) slice.add(name, call.any(name));
+  plan.store(part, std::get<View>(find_operator("aten::slice")(slice, plan).content));
+  return {whole};
+}
+
 Operand lower_scalar_tensor(Call& call, PlanBuilder& /*plan*/) {
   const double number = call.number("s");
   call.rest();
@@ -178,10 +197,13 @@ OperatorTable making_operators() {
       {"aten::fill", lower_full<-1, true>},
       {"aten::full", lower_full<-1, false>},
       {"aten::full_like", lower_full<-1, true>},
+      {"aten::new_ones", lower_new_full<1>},
+      {"aten::new_zeros", lower_new_full<0>},
       {"aten::ones", lower_full<1, false>},
       {"aten::ones_like", lower_full<1, true>},
       {"aten::repeat_interleave", lower_repeat_interleave},
       {"aten::scalar_tensor", lower_scalar_tensor},
+      {"aten::slice_scatter", lower_slice_scatter},
       {"aten::stack", lower_cat<true>},
       {"aten::to", lower_to<false>},
       {"aten::tril", lower_triangle<false>},

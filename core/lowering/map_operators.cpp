@@ -38,6 +38,10 @@ bool has_fraction(const Formula& formula) {
                            : std::ranges::any_of(formula.operands, has_fraction);
 }
 
+bool has_number(const Formula& formula) {
+  return std::holds_alternative<double>(formula.head) || std::ranges::any_of(formula.operands, has_number);
+}
+
 /// `gives` is the kind of its result if its operands are integers.
 Operand mapped(PlanBuilder& plan, Formula formula, ElementKind gives = ElementKind::integer) {
   const std::vector<View*> views = formula.views();
@@ -45,9 +49,14 @@ Operand mapped(PlanBuilder& plan, Formula formula, ElementKind gives = ElementKi
   if (gives == ElementKind::truth) return {plan.compute(formula, ElementType::truth())};
   if (std::ranges::any_of(views, [&](const View* view) { return plan.type_of(*view).real(); }))
     return {plan.compute(formula)};
+  const bool truths = std::ranges::all_of(
+      views, [&](const View* view) { return plan.type_of(*view).kind == ElementKind::truth; });
   const bool real = gives == ElementKind::real || has_fraction(formula);
-  return {plan.compute(formula,
-                       plan.declared_type().value_or(real ? plan.default_type() : ElementType::integer()))};
+  const ElementType type =
+      plan.declared_type().value_or(real                             ? plan.default_type()
+                                    : truths && !has_number(formula) ? ElementType::truth()
+                                                                     : ElementType::integer());
+  return {plan.compute(type.kind == ElementKind::truth ? where(formula, 1, 0) : formula, type)};
 }
 
 template <MapOp op, ElementKind gives = ElementKind::real>
@@ -113,6 +122,16 @@ Operand lower_clamp(Call& call, PlanBuilder& plan) {
   if (const auto high = has_max ? optional_term(call, "max") : std::nullopt)
     value = where({MapOp::less, {*high, value}}, *high, value);
   return mapped(plan, value);
+}
+
+Operand lower_leaky_relu(Call& call, PlanBuilder& plan) {
+  const Formula x = term(call, "self");
+  return mapped(plan, where({MapOp::less, {0, x}}, x, x * call.number("negative_slope", 0.01)));
+}
+
+Operand lower_outer(Call& call, PlanBuilder& plan) {
+  const View column = call.tensor("self");
+  return mapped(plan, Formula(plan.reshape(column, {column.size(), 1})) * call.tensor("vec2"));
 }
 
 Operand lower_where(Call& call, PlanBuilder& plan) {
@@ -188,6 +207,7 @@ OperatorTable map_operators() {
       {"aten::gelu", lower_gelu},
       {"aten::gt", lower_comparison<MapOp::less, true>},
       {"aten::le", lower_comparison<MapOp::less_equal>},
+      {"aten::leaky_relu", lower_leaky_relu},
       {"aten::log", lower_unary<MapOp::log>},
       {"aten::logical_and", lower_logic<MapOp::minimum, false>},
       {"aten::logical_not", lower_not<false>},
@@ -199,6 +219,7 @@ OperatorTable map_operators() {
       {"aten::mul", lower_binary<MapOp::mul>},
       {"aten::ne", lower_comparison<MapOp::equal, false, true>},
       {"aten::neg", lower_unary<MapOp::neg, ElementKind::integer>},
+      {"aten::outer", lower_outer},
       {"aten::pow", lower_pow},
       {"aten::reciprocal", lower_fixed_power<-1>},
       {"aten::relu", lower_unary<MapOp::relu, ElementKind::integer>},

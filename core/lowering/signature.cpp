@@ -36,6 +36,7 @@ Result<GraphSignature> signature_of(const Graph& graph) {
     missing.insert(printable(node.op));
   }
 
+  const auto uses = graph.uses();
   GraphSignature signature;
   std::set<DType> dtypes;
   std::vector<std::string> shapeless;
@@ -49,17 +50,23 @@ Result<GraphSignature> signature_of(const Graph& graph) {
       signature.requires_grad = signature.requires_grad || type->requires_grad;
       continue;
     }
+    if (input.type.empty() && uses[id].empty())
+      continue;  // torch.export has put a Python value in its place.
     if (!first) first = input.place;
     (type && !element ? foreign : shapeless)
         .push_back(fmt::format("%{} is '{}'", input.name, printable(brief_type(input.type))));
   }
-  if (dtypes.size() <= 1) signature.dtype = dtypes.empty() ? DType::f32 : *dtypes.begin();
+  signature.dtype = dtypes.empty() ? DType::f32 : *std::ranges::min_element(dtypes, {}, size_of);
   if (!first) return signature;
 
   std::vector<std::string> causes;
   if (!missing.empty())
     causes.push_back(fmt::format("cannot run {}; 'kernelscope list --operators' names those that can be",
                                  fmt::join(missing, ", ")));
+  if (std::ranges::any_of(missing,
+                          [](const std::string& op) { return op.starts_with("higher_order::wrap_with"); }))
+    causes.emplace_back(
+        "Printing the program's run_decompositions() unwraps its no_grad and autocast blocks");
   if (!shapeless.empty()) {
     causes.push_back(
         fmt::format("{}: an input needs a shape, such as Float(4, 8); print a function's graph from "

@@ -233,6 +233,7 @@ OperatorTable view_operators() {
       {"aten::split", lower_split},
       {"aten::split_with_sizes", lower_split},
       {"aten::squeeze", lower_squeeze},
+      {"aten::swapaxes", lower_transpose},
       {"aten::t", lower_t},
       {"aten::transpose", lower_transpose},
       {"aten::unbind", lower_unbind},

@@ -3,6 +3,7 @@
 
 #include "kscope/bench/builtin.hpp"
 #include "kscope/bench/graph_case.hpp"
+#include "kscope/bench/graph_choices.hpp"
 #include "kscope/bench/lower.hpp"
 #include "kscope/bench/reference.hpp"
 #include "kscope/ir/graph_printer.hpp"
@@ -134,6 +135,27 @@ class LoweringTest : public QObject {
     KSCOPE_CONTAINS(reason("spmm", {.layout = Layout::csr, .requires_grad = true}), "backward");
     KSCOPE_CONTAINS(reason("softmax", {.layout = Layout::csr}), "needs a product");
     KSCOPE_CONTAINS(reason("gemm", {.device = DeviceType::cpu, .tf32 = true}), "needs CUDA");
+  }
+
+  void exportsRenamedInputAndPythonArgumentAreRun() {
+    const Graph graph =
+        read_graph(
+            "class GraphModule(torch.nn.Module):\n  def forward(self, w: \"f32[4]\", input: \"bf16[4]\", "
+            "n):\n"
+            "    input_1 = input\n    mul = torch.ops.aten.mul.Tensor(input_1, w)\n    return (mul,)\n")
+            .value();
+    QCOMPARE(signature_of(graph).value().dtype, DType::bf16);
+    const Plan plan = lower(graph, {}, DType::f16).value();
+    QCOMPARE(plan.elements[plan.inputs[1].buffer].dtype, DType::f16);
+    QCOMPARE(plan.elements[plan.outputs[0].buffer].dtype, DType::f32);
+  }
+
+  void fusionGainIsTheUnfusedTimeOverTheFused() {
+    std::vector<CaseResult> results{{.id = {"a", {{"fuse", "on"}}}, .time_ns = 2, .graph = GraphId{}},
+                                    {.id = {"b", {{"fuse", "on"}}}, .time_ns = 1, .graph = GraphId{}},
+                                    {.id = {"a", {{"fuse", "off"}}}, .time_ns = 5, .graph = GraphId{}}};
+    add_fusion_gain(results);
+    QCOMPARE(find_measure<double>(results.back().measures, "fusion speed-up"), 2.5);
   }
 
   void allThatIsInTheWayIsListedAtOnce() {

@@ -83,6 +83,7 @@ std::string check_graphs(Backend& backend, DType dtype, std::string_view only, P
     const Buffers buffers = allocate_buffers(plan, inputs, backend);
     const CheckOutcome verdict =
         verify(plan, inputs, buffers, [&](const Step& step) { run_step(backend, step, buffers); });
+    if (verdict.coarse) faults += *verdict.coarse;
     if (verdict.fault)
       faults += file.stem().string() + " is wrong in " + to_string(dtype) + ": " + *verdict.fault + "\n";
     ++checked;

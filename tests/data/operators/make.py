@@ -110,6 +110,13 @@ def casts(x, mask, counts):
     return x.double().exp().float(), *rounded, *mixed
 
 
+@case(randn(3, 4), randn(3, 4) > 0, randn(3, 4) > 0, randn(4).double())
+def extras(x, a, b, wide):
+    patched = torch.slice_scatter(x * 2, x[:, :2].sin(), 1, 1, 3) + x.new_ones(4)
+    chosen = (x * (a + b), x * a.any(-1, keepdim=True), F.leaky_relu(x, 0.2))
+    return patched, *chosen, torch.outer(x[0], x[1]), (x * wide).swapaxes(0, 1)
+
+
 class Wrapped(torch.nn.Module):
     def __init__(self, function):
         super().__init__()
