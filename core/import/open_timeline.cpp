@@ -1,17 +1,9 @@
 #include "kscope/import/open_timeline.hpp"
 
 #include "kscope/analysis/run_list.hpp"
-#include "kscope/store/store.hpp"
 #include "kscope/store/store_history.hpp"
 
 namespace kscope {
-
-bool is_store(const Path& path) {
-  std::error_code ignored;
-  if (!is_regular_file(path, ignored)) return false;
-  const auto head = read_file(path, 16);
-  return head && starts_like_store(head.value());
-}
 
 Result<Timeline> open_timeline(std::span<const Source> sources, std::string_view metric,
                                const OpenOptions& options) {

@@ -2,10 +2,9 @@
 
 #include "kscope/compare/timeline.hpp"
 #include "kscope/import/open.hpp"
+#include "kscope/store/store.hpp"
 
 namespace kscope {
-
-[[nodiscard]] bool is_store(const Path& path);
 
 /// The history of a metric (see choose_metric) in some sources. The times of one store are read without its
 /// runs.

@@ -44,12 +44,7 @@ void widen_columns(ResultColumns& columns, std::span<const Run> runs) {
 }
 
 void refuse_to_overwrite_store(const Path& file) {
-  constexpr std::size_t enough = 16;
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(file, ignored)) return;
-  const auto head = read_file(file, enough);
-  if (head && starts_like_store(head.value()))
-    fail("this is a store, and would be overwritten; name another file");
+  if (is_store(file)) fail("this is a store, and would be overwritten; name another file");
 }
 
 /// A results file that is to be appended to.

@@ -47,6 +47,13 @@ Path default_store() {
 
 bool starts_like_store(std::string_view bytes) { return bytes.starts_with(sqlite_magic); }
 
+bool is_store(const Path& path) {
+  std::error_code ignored;
+  if (!is_regular_file(path, ignored)) return false;
+  const auto head = read_file(path, sqlite_magic.size());
+  return head && starts_like_store(head.value());
+}
+
 Result<> check_store_writable(const Path& store) {
   return attempt(store, [&] {
     check_writable(store).check();

@@ -14,6 +14,9 @@ namespace kscope {
 /// Whether the file's first bytes are SQLite's.
 [[nodiscard]] bool starts_like_store(std::string_view bytes);
 
+/// The same of an ordinary file. One that cannot be read is no store.
+[[nodiscard]] bool is_store(const Path& path);
+
 /// Says whether add_run could write there, and changes nothing.
 Result<> check_store_writable(const Path& store);
 
