@@ -73,7 +73,9 @@ Result<std::vector<Run>> open(const Source& source, const OpenOptions& options) 
     if (source.path != "-" && is_directory(source.path, ignored))
       return picked(read_folder(source.path, options), source.selector);
     Input input(source.path, options);
-    if (input.is_plain_file() && starts_like_store(input.head())) {
+    // A store whose first save was killed starts with zeros, until its journal is played back.
+    if (input.is_plain_file() &&
+        (starts_like_store(input.head()) || exists(Path(source.path) += "-journal", ignored))) {
       std::vector<Run> runs = read_store(source.path, source.selector, options.stop).value();
       if (options.stop.stop_requested()) fail("cancelled");
       return runs;

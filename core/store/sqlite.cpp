@@ -12,10 +12,15 @@ void check(sqlite3* database, int code) {
   if (code == SQLITE_NOTADB) throw Failure({.message = "not a Kernelscope store"});
   std::string message = sqlite3_errmsg(database);
   if (code == SQLITE_CORRUPT) message = "the store is damaged or cut short: " + message;
-  if (const int cause = sqlite3_system_errno(database);
-      cause != 0 && (code == SQLITE_CANTOPEN || code == SQLITE_IOERR)) {
+  if (sqlite3_extended_errcode(database) == SQLITE_READONLY_ROLLBACK)
+    message =
+        "a save was interrupted, and undoing it needs write access; copy the store with its -journal file";
+  int cause = sqlite3_system_errno(database);
+  // After a commit that fails, as over a quota, only the file knows why.
+  if (cause == 0 && code == SQLITE_IOERR)
+    sqlite3_file_control(database, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
+  if (cause != 0 && (code == SQLITE_CANTOPEN || code == SQLITE_IOERR))
     message += ": " + std::generic_category().message(cause);
-  }
   throw Failure({.message = message});
 }
 

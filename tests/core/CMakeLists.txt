@@ -6,6 +6,7 @@ kscope_test_program(core_tests
   graph_test.cpp
   model_test.cpp
   results_csv_test.cpp
+  store_safety_test.cpp
   store_test.cpp
   table_test.cpp
   tensor_test.cpp

@@ -109,8 +109,8 @@ class StoreTest : public QObject {
 
   void aTruncatedStoreIsLeftAlone() {
     const std::string whole = read_file(store_with({1})).value();
-    for (const std::size_t lost :
-         {std::size_t{1}, std::size_t{40}, std::size_t{4096}, whole.size() / 2, whole.size() - 100})
+    for (const std::size_t lost : {std::size_t{1}, std::size_t{40}, std::size_t{4096}, whole.size() / 2,
+                                   whole.size() - 100, whole.size() - 50})
       check_refused_and_untouched(file_with("cut", whole.substr(0, whole.size() - lost)),
                                   "the store is damaged or cut short");
   }
