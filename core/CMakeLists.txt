@@ -53,6 +53,7 @@ add_library(kscope_core SHARED
   bench/row_reference.cpp
   bench/runner.cpp
   bench/sampling.cpp
+  bench/shard.cpp
   bench/step.cpp
   bench/sweep.cpp
   bench/user_case.cpp
@@ -83,6 +84,8 @@ add_library(kscope_core SHARED
   model/content_id.cpp
   model/run_selector.cpp
   model/scope_builders.cpp
+  model/shard_merge.cpp
+  model/shard_parts.cpp
   model/tags.cpp
   store/csv.cpp
   store/folded_stacks.cpp
@@ -95,6 +98,7 @@ add_library(kscope_core SHARED
   store/store.cpp
   store/store_edits.cpp
   store/store_history.cpp
+  store/store_shards.cpp
   store/table.cpp
   store/table_formats.cpp
   tensor/dtype.cpp

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
@@ -19,11 +20,24 @@ constexpr const char* run_examples =
   kernelscope run gemm --set m=256:4096:x2 --dtype f16,bf16
   kernelscope run my_kernel.cu -I include -D TILE=32 -l cublas --mode cold,hot
   kernelscope run model.txt --inputs inputs --save out   a PyTorch graph, on your tensors
-  kernelscope run mlp --tags build:r2 --output history.csv --append)";
+  kernelscope run mlp --tags build:r2 --output history.csv --append
+  kernelscope run gemm --set m=256:4096:256 --shard 2/8 --store sweep/)";
+
+void take_slurm_shard(RunOptions& options) {
+  if (options.shard_given) return;
+  const auto& shard = options.request.shard = slurm_shard().value();
+  if (!shard) return;
+  say(fmt::format("This task of a Slurm job array is shard {}/{}; --shard off measures all cases",
+                  shard->index, shard->count));
+  if (std::getenv("SLURM_ARRAY_JOB_ID") != nullptr && shard->job.empty())
+    say("Warning: the array has gaps, and each is a shard that it leaves unmeasured");
+}
 
 /// Refuses now what could not be written after the measuring. Returns the store.
-Path check_destinations(const RunOptions& options) {
-  Path store = options.store.value_or(default_store());
+Path check_destinations(const RunOptions& options, const std::string& run_id) {
+  const Path wanted = options.store.value_or(default_store());
+  const auto& shard = options.request.shard;
+  Path store = shard ? shard_store(wanted, is_on_network(wanted), *shard, run_id) : wanted;
   if (options.write_mode == WriteMode::append && !options.output) fail("--append needs --output FILE.csv");
   if (options.output) {
     check_results_csv(*options.output, options.write_mode).check();
@@ -33,19 +47,34 @@ Path check_destinations(const RunOptions& options) {
         throw Failure({"it cannot be both --output and the store", store});
     }
   }
-  if (store.parent_path() == data_folder()) make_folders(data_folder()).check();
+  if (store != wanted || store.parent_path() == data_folder()) make_folders(store.parent_path()).check();
   check_store_writable(store).check();
   return store;
 }
 
+/// Returns its id there: a shard joins those of its sweep that the store has.
+Result<std::string> store_run(const Run& run, const Path& store) {
+  return attempt([&] {
+    if (!sweep_of(run).empty()) {
+      const AddedRuns merged = merge_into_store(store, {&run, 1}).value();
+      for (const Run& sweep : merged.sweeps) {
+        if (std::ranges::binary_search(shard_ids(sweep), run.id)) return sweep.id;
+      }
+    }
+    add_run(store, run).check();
+    return run.id;
+  });
+}
+
 /// Writes the run everywhere it belongs. If the store fails, the run is kept in the cache folder.
 bool save_run(const Run& run, const Path& store, const RunOptions& options) {
-  const auto stored = add_run(store, run);
+  const auto stored = store_run(run, store);
   if (stored) {
-    say(fmt::format("Run {} is in {}", run.id, printable(store.string())));
+    say(fmt::format("Run {} is in {}", stored.value(), printable(store.string())));
   } else {
     complain(stored.error().text());
-    const Path spare = cache_folder() / "unsaved.kscope";
+    const Path spare = cache_folder() /
+                       (options.request.shard ? fmt::format("unsaved-{}.kscope", run.id) : "unsaved.kscope");
     if (make_folders(cache_folder()) && add_run(spare, run))
       say("The run is kept in " + printable(spare.string()));
   }
@@ -63,7 +92,8 @@ ExitStatus measure_and_save(RunOptions& options, const std::vector<std::string>&
   options.request.settings = parse_settings(options.settings).value();
   Run begun = Run::begin();
   begun.tags = parse_tags(options.tags).value();
-  const Path store = check_destinations(options);
+  take_slurm_shard(options);
+  const Path store = check_destinations(options, begun.id);
   begun.vitals = probe_host(command_line);
   const Format format = options.format == Format::csv && options.output ? Format::table : options.format;
 

@@ -79,7 +79,8 @@ Options method_options(RunRequest& request) {
 Options output_options(RunOptions& into) {
   return {
       words_option("--tags", "KEY:VALUE,...", "Labels of this run, which lead the results table", into.tags),
-      {"--store", "FILE", "Add the run here; by default to $KSCOPE_STORE, else your own store",
+      {"--store", "FILE",
+       "Add the run here; by default to $KSCOPE_STORE, else your own store. Shards take a folder/ too",
        [&](Text text) { into.store = text; }},
       {"-o,--output", "FILE.csv", "Also write the results table here",
        [&](Text text) { into.output = text; }},
@@ -91,6 +92,17 @@ Options output_options(RunOptions& into) {
       {"--progress", "STYLE", "auto (a status line on a terminal), lines or off",
        [&](Text text) { into.progress = parse_enum<Progress>(text, "style").value(); }},
   };
+}
+
+Option shard_option(RunOptions& into) {
+  return {"--shard", "I/N",
+          "Only every Nth case, from the Ith; by default a Slurm job array tells, unless off",
+          [&](Text text) {
+            into.shard_given = true;
+            if (text == "off") return;
+            Shard& shard = into.request.shard.emplace(parse_shard(text).value());
+            shard.job = slurm_array_of(shard.count);
+          }};
 }
 
 Options compiler_options(CompileOptions& compile) {
@@ -118,6 +130,7 @@ Options run_options(RunOptions& into) {
   add("Cases (lists multiply)", case_options(into));
   add("Method", method_options(into.request));
   add("Results", output_options(into));
+  add("Clusters", {shard_option(into)});
   add("Compiler, for .cu and .cpp files", compiler_options(into.request.compile));
   return all;
 }

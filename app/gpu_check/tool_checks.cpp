@@ -26,7 +26,7 @@ ProgramOutput run_under(Checker& checker, Words command, const Words& arguments,
   command.insert(command.end(),
                  {"--target-processes", "all", install_prefix() / "bin" / "kernelscope", "run", "--device",
                   checker.device_name(), "--mode", "hot", "--budget", "1ms", "--min-samples", "1",
-                  "--roofline", "off", "--store", checker.folder() / "under_tools.kscope"});
+                  "--roofline", "off", "--shard", "off", "--store", checker.folder() / "under_tools.kscope"});
   command.insert(command.end(), arguments.begin(), arguments.end());
   ProgramOutput output = run_program(command).value();
   replace_file(checker.folder() / log, output.text).check();

@@ -20,6 +20,7 @@ struct Message {
     begin,    ///< The next case starts, and its time limit with it.
     untimed,  ///< The case's own work is over, and so is its time limit.
     result,   ///< A run with the case's result.
+    shard,    ///< A run that says which part of the sweep the plan is.
   };
   Kind kind = Kind::notice;
   std::string payload;

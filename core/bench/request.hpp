@@ -2,6 +2,7 @@
 
 #include "kscope/bench/compile.hpp"
 #include "kscope/bench/rig.hpp"
+#include "kscope/bench/shard.hpp"
 
 namespace kscope {
 
@@ -25,6 +26,8 @@ struct RunRequest {
   std::vector<bool> requires_grad;
   std::vector<bool> fuse;
   std::vector<bool> tf32;
+
+  std::optional<Shard> shard;  ///< Measures only that part of the cases.
 };
 
 }  // namespace kscope

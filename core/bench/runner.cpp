@@ -28,10 +28,10 @@ class Supervisor {
     for (const Workload& workload : workloads_) {
       if (const auto* file = std::get_if<CompiledFile>(&workload)) run_.absorb({.vitals = file->vitals});
     }
-    while (!stop_ && (cases_.empty() || done_ < cases_.size())) watch_one_child();
+    while (!stop_ && (!planned_ || done_ < cases_.size())) watch_one_child();
     if (done_ < cases_.size())
       run_.warnings.push_back(fmt::format("interrupted after {} of {} cases", done_, cases_.size()));
-    return std::move(run_);
+    return shard_ ? as_shard(std::move(run_), *shard_) : std::move(run_);
   }
 
  private:
@@ -47,8 +47,10 @@ class Supervisor {
         });
     const auto sweep = attempt([&] {
       Sweep planned = plan_sweep(request_, workloads_, rigs);
-      if (cases_.empty()) announce(planned, rigs, send);
-      if (!cases_.empty() && planned.cases.size() != cases_.size())
+      if (!planned_) check_sweep(request_, planned, rigs);
+      if (request_.shard) send({Message::Kind::shard, encode_run(take_shard(planned, *request_.shard))});
+      if (!planned_) announce(planned, rigs, send);
+      if (planned_ && planned.cases.size() != cases_.size())
         fail("the list of cases has changed since the run began");
       return planned;
     });
@@ -65,7 +67,6 @@ class Supervisor {
   }
 
   void announce(const Sweep& sweep, Rigs& rigs, const Send& send) const {
-    check_sweep(request_, sweep, rigs);
     Run plan;
     for (const PlannedCase& planned : sweep.cases) {
       if (!planned.skipped) static_cast<void>(rigs[planned.device]);
@@ -86,6 +87,7 @@ class Supervisor {
   void take_plan(Run plan) {
     for (CaseResult& result : std::exchange(plan.results, {})) cases_.push_back(std::move(result.id));
     run_.absorb(std::move(plan));
+    planned_ = true;
   }
 
   void watch_one_child() {
@@ -104,6 +106,9 @@ class Supervisor {
           break;
         case Message::Kind::plan:
           take_plan(decode_run(message->payload));
+          break;
+        case Message::Kind::shard:
+          shard_ = decode_run(message->payload);
           break;
         case Message::Kind::untimed:
           deadline.reset();
@@ -125,7 +130,7 @@ class Supervisor {
     if (late)
       reason = "timed out after " + format_duration(static_cast<double>(request_.timeout.value().count()));
     if (stop_) return;
-    if (cases_.empty()) fail("{}{}", refusal ? "" : "the workloads could not be loaded; ", reason);
+    if (!planned_) fail("{}{}", refusal ? "" : "the workloads could not be loaded; ", reason);
     if (in_case) return add_result(unmeasured_case(cases_[done_], Status::failed, reason));
     // A child that cannot even begin would be started again for ever.
     for (const bool stuck = done_ == done_before; stuck && done_ < cases_.size();) {
@@ -139,6 +144,8 @@ class Supervisor {
   const std::atomic<bool>& stop_;
   Steady::time_point origin_ = Steady::now();
   std::vector<Workload> workloads_;
+  std::optional<Run> shard_;
+  bool planned_ = false;  ///< A shard may have no cases.
   std::vector<Case> cases_;
   std::size_t done_ = 0;
 };

@@ -10,6 +10,7 @@
 #include "kscope/import/trace/trace.hpp"
 #include "kscope/model/content_id.hpp"
 #include "kscope/model/run_selector.hpp"
+#include "kscope/model/shard_merge.hpp"
 #include "kscope/store/store.hpp"
 
 namespace kscope {
@@ -71,7 +72,7 @@ Result<std::vector<Run>> open(const Source& source, const OpenOptions& options) 
   return attempt(source.path == "-" ? "standard input" : source.path, [&] {
     std::error_code ignored;
     if (source.path != "-" && is_directory(source.path, ignored))
-      return picked(read_folder(source.path, options), source.selector);
+      return picked(merge_shards(read_folder(source.path, options)), source.selector);
     Input input(source.path, options);
     // A store whose first save was killed starts with zeros, until its journal is played back.
     if (input.is_plain_file() &&

@@ -1,11 +1,14 @@
 #include "kscope/store/store.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "kscope/base/fail.hpp"
 #include "kscope/model/content_id.hpp"
 #include "kscope/model/run_selector.hpp"
+#include "kscope/model/shard_parts.hpp"
 #include "kscope/store/store_file.hpp"
+#include "kscope/store/store_shards.hpp"
 
 namespace kscope {
 namespace {
@@ -25,6 +28,13 @@ bool complete_run(const sql::Database& database, schema::RunKey key, const Run& 
   if (!stored.note.empty()) whole.note = stored.note;
   schema::delete_run(database, key);
   schema::insert_run(database, whole, stored.id);
+  return true;
+}
+
+bool add_if_new(const sql::Database& database, const Run& run) {
+  const std::string id = is_unique_id(run.id) ? run.id : content_id(run);
+  if (const auto key = schema::find_run(database, id)) return complete_run(database, *key, run);
+  schema::insert_run(database, run, id);
   return true;
 }
 
@@ -73,21 +83,31 @@ Result<> add_run(const Path& store, const Run& run) {
 }
 
 Result<std::size_t> add_new_runs(const Path& store, std::span<const Run> runs) {
+  return attempt([&] { return merge_into_store(store, runs).value().added; });
+}
+
+Result<AddedRuns> merge_into_store(const Path& store, std::span<const Run> runs) {
   return attempt(store, [&] {
     StoreWriter writer(store, true);
     const sql::Database& database = writer.database();
-    std::size_t added = 0;
+    AddedRuns outcome;
+    std::vector<Run> shards;
     for (const Run& run : runs) {
-      const std::string id = is_unique_id(run.id) ? run.id : content_id(run);
-      if (const auto key = schema::find_run(database, id)) {
-        added += complete_run(database, *key, run) ? 1U : 0U;
+      if (!sweep_of(run).empty()) {
+        shards.push_back(run);
       } else {
-        schema::insert_run(database, run, id);
-        ++added;
+        ++(add_if_new(database, run) ? outcome.added : outcome.known);
       }
     }
+    if (!shards.empty()) {
+      ShardsToAdd merged = merge_with_stored_shards(database, std::move(shards));
+      for (const Run& sweep : merged.sweeps) ++(add_if_new(database, sweep) ? outcome.added : outcome.known);
+      outcome.known += merged.known;
+      outcome.sweeps = std::move(merged.sweeps);
+      std::ranges::move(merged.unchanged, std::back_inserter(outcome.sweeps));
+    }
     writer.commit();
-    return added;
+    return outcome;
   });
 }
 

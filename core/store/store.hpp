@@ -27,6 +27,15 @@ Result<> add_run(const Path& store, const Run& run);
 /// An id that was typed into a CSV, such as "1", is replaced by one made from the run's content.
 Result<std::size_t> add_new_runs(const Path& store, std::span<const Run> runs);
 
+struct AddedRuns {
+  std::size_t added = 0;    ///< New runs, and stored ones that have grown.
+  std::size_t known = 0;    ///< Given runs that brought nothing new.
+  std::vector<Run> sweeps;  ///< What the given shards are now a part of, unless that was complete before.
+};
+
+/// As add_new_runs, but tells more. Both merge shards with each other and with those in the store.
+Result<AddedRuns> merge_into_store(const Path& store, std::span<const Run> runs);
+
 /// The runs that the selector picks (see select_runs), oldest first. Once `stop` is requested it returns
 /// those it has.
 Result<std::vector<Run>> read_store(const Path& store, std::string_view selector = {},
