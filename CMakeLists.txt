@@ -1,5 +1,19 @@
 cmake_minimum_required(VERSION 3.25)
-project(Kernelscope VERSION 0.2.0 DESCRIPTION "Times GPU kernels and shows where the time goes" LANGUAGES CXX)
+project(Kernelscope DESCRIPTION "Times GPU kernels and shows where the time goes" LANGUAGES CXX)
+set(PROJECT_VERSION 0.2.0)  # Given to project(), it would become that of a parent project that has none.
+
+# The build tree has the headers where an installation has them.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core ${PROJECT_BINARY_DIR}/include/kscope SYMBOLIC)
+
+string(COMPARE NOTEQUAL ${PROJECT_SOURCE_DIR} ${CMAKE_SOURCE_DIR} is_subproject)
+option(KSCOPE_TIMING_ONLY "Build kscope::timing alone, which needs only SQLite" ${is_subproject})
+if(KSCOPE_TIMING_ONLY)
+  find_package(Threads REQUIRED)
+  find_package(SQLite3 REQUIRED)
+  add_subdirectory(core/timing)
+  return()
+endif()
 
 option(KSCOPE_VIEWER "Build the Qt viewer" ON)
 option(KSCOPE_TESTS "Build the tests and benchmarks, which need Qt" ${KSCOPE_VIEWER})
@@ -20,6 +34,9 @@ endif()
 add_subdirectory(app/cli)
 add_subdirectory(app/gpu_check)
 include(cmake/Package.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Deb.cmake)
+endif()
 if(KSCOPE_TESTS)
   enable_testing()
   add_subdirectory(tests)

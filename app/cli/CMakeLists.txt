@@ -2,6 +2,7 @@ add_library(kscope_commands SHARED
   ab.cpp
   command.cpp
   compare.cpp
+  completion.cpp
   console.cpp
   devices.cpp
   edit.cpp
@@ -41,3 +42,13 @@ target_link_libraries(kscope_bench PUBLIC kscope_commands)
 add_dependencies(kscope_bench kscope_backends)
 
 install(TARGETS kernelscope RUNTIME DESTINATION bin)
+
+set(completions ${PROJECT_BINARY_DIR}/share/bash-completion/completions)
+file(MAKE_DIRECTORY ${completions})
+add_custom_command(OUTPUT ${completions}/kernelscope DEPENDS kernelscope kscope_commands
+  COMMAND kernelscope completion bash > ${completions}/kernelscope)
+add_custom_target(kscope_completion ALL DEPENDS ${completions}/kernelscope)
+install(FILES ${completions}/kernelscope DESTINATION share/bash-completion/completions)
+if(KSCOPE_VIEWER)
+  install(FILES ${completions}/kernelscope DESTINATION share/bash-completion/completions RENAME kernelscope-viewer)
+endif()

@@ -16,5 +16,6 @@ namespace kscope {
 [[nodiscard]] Command list_command();
 [[nodiscard]] Command devices_command();
 [[nodiscard]] Command view_command();
+[[nodiscard]] Command completion_command(const std::vector<Command>& others);
 
 }  // namespace kscope

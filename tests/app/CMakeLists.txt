@@ -6,13 +6,16 @@ kscope_test_program(program_tests
   program.cpp
   record_test.cpp
   refusal_test.cpp
+  shard_test.cpp
   ../support/main.cpp
 )
 target_compile_definitions(program_tests PRIVATE KSCOPE_HAS_CUDA=$<BOOL:${KSCOPE_HAS_CUDA}>
-  KSCOPE_SANITIZE=$<BOOL:${KSCOPE_SANITIZE}> KSCOPE_CMAKE="${CMAKE_COMMAND}")
+  KSCOPE_SANITIZE=$<BOOL:${KSCOPE_SANITIZE}> KSCOPE_VIEWER=$<BOOL:${KSCOPE_VIEWER}> KSCOPE_CPACK="${CMAKE_CPACK_COMMAND}"
+  KSCOPE_CMAKE="${CMAKE_COMMAND}")
 target_precompile_headers(program_tests PRIVATE <QProcess>)
 add_dependencies(program_tests kernelscope kernelscope-gpu-check kscope_bench)
 add_subdirectory(recorded)
+add_dependencies(program_tests kernelscope kernelscope-gpu-check kscope_bench kscope_completion)
 
 # So that clang-tidy reads these too. The tests compile them as a user would.
 add_library(linted_resources OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/resources/checks/timing.cpp
