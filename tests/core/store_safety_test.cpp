@@ -345,10 +345,10 @@ class StoreSafetyTest : public QObject {
 
   /// Version 0.1.0 wrote the store, and the text was read from its tables with plain SQL. Neither may change.
   void aStoreOfFormat1OpensWhole() {
-    const std::string bytes = read_file(KSCOPE_SOURCE "/tests/core/fixtures/format1.kscope").value();
+    const std::string bytes = read_file(KSCOPE_SOURCE "/tests/data/store/format1.kscope").value();
     const Path store = file_with("old.kscope", bytes);
     std::vector<Run> runs = open({store}).value();
-    KSCOPE_SAME_TEXT(RunDump(runs).text, read_file(KSCOPE_SOURCE "/tests/core/fixtures/format1.txt").value());
+    KSCOPE_SAME_TEXT(RunDump(runs).text, read_file(KSCOPE_SOURCE "/tests/data/store/format1.txt").value());
     QVERIFY(read_file(store).value() == bytes);
     runs.push_back(full_run(1));
     runs.back().timestamp = *runs[runs.size() - 2].timestamp + std::chrono::seconds(1);
