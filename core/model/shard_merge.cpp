@@ -104,7 +104,7 @@ class SweepRepeats {
   }
 
   static void replace(const ShardPart& cut, ShardPart& whole) {
-    whole.replaces.push_back(cut.run.id);
+    if (std::ranges::count(whole.replaces, cut.run.id) == 0) whole.replaces.push_back(cut.run.id);
     whole.run.warnings.push_back(fmt::format("it was run again; the {} results of its first try are left out",
                                              cut.run.results.size()));
     if (whole.job.empty()) whole.job = cut.job;

@@ -34,7 +34,8 @@ void check_main_job(const std::string& prefix) {
 
 /// Builds and runs tests/app/user_project, which also checks that its own settings are left alone.
 void check_user_project(Arguments options) {
-  options.insert(options.end(), {"-S", KSCOPE_SOURCE "/tests/app/user_project", "-B", "user", "-G", "Ninja"});
+  options.insert(options.end(),
+                 {"-S", Path(KSCOPE_SOURCE) / "tests/app/user_project", "-B", "user", "-G", "Ninja"});
   for (const char* package : {"Qt6", "fmt", "CLI11", "simdjson", "Boost", "ZLIB", "OpenMP", "PkgConfig"})
     options.push_back(std::string("-DCMAKE_DISABLE_FIND_PACKAGE_").append(package).append("=ON"));
   KSCOPE_STATUS(run_to_end(KSCOPE_CMAKE, options), 0);
@@ -72,7 +73,8 @@ class PackageTest : public QObject {
                 "git init -q -b main; git add .\n"
                 "git -c user.name=t -c user.email=t@example.invalid -c commit.gpgsign=false commit -qm all"),
         0);
-    check_user_project({"-DKERNELSCOPE_URL=file://" + std::filesystem::absolute("origin").string()});
+    check_user_project({"-DCMAKE_UNITY_BUILD=ON",
+                        "-DKERNELSCOPE_URL=file://" + std::filesystem::absolute("origin").string()});
     KSCOPE_STATUS(run_to_end(KSCOPE_CMAKE, {"--install", "user", "--prefix", "theirs"}), 0);
     QCOMPARE(in_bash("find theirs -type f").out, "theirs/bin/step\n");
     QVERIFY(!std::filesystem::exists("user/compile_commands.json"));

@@ -203,7 +203,9 @@ class ShardTest : public QObject {
     const Run cut = merge_into_store("h.kscope", first).value().sweeps.at(0);
     KSCOPE_CONTAINS(cut.warnings.at(0), "has only a part of shard 0 of 3");
     KSCOPE_CONTAINS(cut.warnings.at(1), "ran on different hardware: EPYC and Xeon");
-    QCOMPARE(add_new_runs("h.kscope", runs_of_shards({made_shard(0, 50)})).value(), 1U);
+    const std::vector both_tries =
+        merge_shards(runs_of_shards({made_shard(0, 1, "a", 1), made_shard(0, 50)}));
+    QCOMPARE(add_new_runs("h.kscope", both_tries).value(), 1U);
     QCOMPARE(add_new_runs("h.kscope", first).value(), 0U);
     const std::vector<Run> stored = read_store("h.kscope").value();
     QCOMPARE(minutes_by_run(stored), "50 2 3|");
