@@ -44,6 +44,15 @@ namespace kscope {
     [](cudaEvent_t event) -> int { return cudaEventQuery(event); },
     [](float& milliseconds, cudaEvent_t start, cudaEvent_t stop) -> int {
       return cudaEventElapsedTime(&milliseconds, start, stop);
+    },
+    []([[maybe_unused]] const char* name, [[maybe_unused]] void*& function) -> int {
+#if CUDART_VERSION >= 12050
+      return cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault, nullptr);
+#elif CUDART_VERSION >= 12000
+      return cudaGetDriverEntryPoint(name, &function, cudaEnableDefault, nullptr);
+#else
+      return cudaSuccess;
+#endif
     }};
 
 }  // namespace kscope

@@ -24,7 +24,8 @@ void check_gpu_scopes(Checker& checker) {
   for (const auto& [act, drop] : {std::pair<const char*, std::string_view>("capture", "being captured"),
                                   {"fault", "cudaErrorIllegalAddress"},
                                   {"exit", "not finished at exit"},
-                                  {"reset", ""}}) {
+                                  {"reset", ""},
+                                  {"unannounced reset", "the device was reset"}}) {
     const std::string what = fmt::format("GPU scopes, {}: ", act);
     const ProgramOutput output =
         run_program({"env", "KSCOPE_OUTPUT=" + store.string(), "timeout", "60", program, act, index}).value();

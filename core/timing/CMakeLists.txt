@@ -1,5 +1,6 @@
 # What a user's program links. It needs SQLite and the standard library, and its headers only the latter.
 add_library(kscope_timing STATIC
+  gpu_context.cpp
   gpu_events.cpp
   gpu_scope.cpp
   job.cpp

@@ -3,8 +3,10 @@
 #include <array>
 #include <condition_variable>
 #include <mutex>
+#include <set>
 #include <utility>
 
+#include "kscope/timing/gpu_context.hpp"
 #include "kscope/timing/process_life.hpp"
 #include "kscope/timing/thread_trees.hpp"
 
@@ -14,7 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 
 struct DevicePool {
-  std::vector<GpuCall> idle;
+  std::map<const CUctx_st*, std::vector<GpuCall>> idle;
   std::size_t reserved = 0;
 };
 
@@ -23,6 +25,7 @@ struct GpuEvents {
   std::mutex mutex;
   std::condition_variable changed;
   std::map<int, DevicePool> pools;
+  std::set<const GpuRuntime*> pinned;
   std::vector<GpuCall> recorded;  // Not yet seen by the resolver.
   std::int64_t unresolved = 0;
   std::map<std::string, std::int64_t, std::less<>> drops;
@@ -97,7 +100,7 @@ class Resolver {
     std::erase_if(waiting_, [&](GpuCall call) {
       const std::pair stream(call.device, call.stream);
       if (std::ranges::find(behind, stream) != behind.end()) return false;
-      const int error = admit_gpu_call() ? resolve(call) : 0;
+      const int error = admit_gpu_call() && admit_gpu_events(call) ? resolve(call) : 0;
       if (error == not_ready && !give_up) {
         if (!thorough) behind.push_back(stream);
         return false;
@@ -126,11 +129,11 @@ class Resolver {
 
   /// The device comes first: any other call might open a context on GPU 0.
   int turn_to(const GpuCall& call) {
-    if (current_ == std::pair(call.runtime, call.device)) return 0;
+    if (current_ == std::tuple(call.runtime, call.device, call.context.id)) return 0;
     int mode = relaxed_capture_mode;
     int error = call.runtime->set_device(call.device);
     if (error == 0) error = call.runtime->exchange_capture_mode(mode);
-    current_ = {error == 0 ? call.runtime : nullptr, call.device};
+    current_ = {error == 0 ? call.runtime : nullptr, call.device, call.context.id};
     return error;
   }
 
@@ -138,28 +141,31 @@ class Resolver {
     std::vector<GpuCall> idle;
     {
       const std::scoped_lock lock(gpu_events().mutex);
-      for (auto& [device, pool] : gpu_events().pools)
-        std::ranges::copy(std::exchange(pool.idle, {}), std::back_inserter(idle));
+      for (auto& [device, pool] : gpu_events().pools) {
+        for (const auto& [context, calls] : std::exchange(pool.idle, {}))
+          idle.insert(idle.end(), calls.begin(), calls.end());
+      }
     }
     for (GpuCall& call : idle) {
-      if (!gpu_events().ended && turn_to(call) == 0) destroy_gpu_events(call);
+      if (!gpu_events().ended && check_gpu_context(call) == 0 && turn_to(call) == 0) destroy_gpu_events(call);
     }
     current_ = {};
   }
 
   std::vector<GpuCall> waiting_;
-  std::pair<const GpuRuntime*, int> current_;
+  std::tuple<const GpuRuntime*, int, unsigned long long> current_;
 };
 
-void ask_gpu_resolver(bool release) {
+/// False if it has not answered in time.
+bool ask_gpu_resolver(bool release) {
   GpuEvents& all = gpu_events();
   std::unique_lock lock(all.mutex);
-  if (!all.has_resolver || (all.unresolved == 0 && !release)) return;
+  if (!all.has_resolver || (all.unresolved == 0 && !release)) return true;
   all.release_wanted = all.release_wanted || release;
   const std::uint64_t flush = ++all.flushes_wanted;
   all.changed.notify_all();
   // The driver can hold the resolver up while another thread is in one of its calls.
-  all.changed.wait_for(lock, 5s, [&] { return all.flushes_done >= flush; });
+  return all.changed.wait_for(lock, 5s, [&] { return all.flushes_done >= flush; });
 }
 
 /// Registered after CUDA has started, so that it runs before CUDA shuts down.
@@ -176,9 +182,35 @@ void end_gpu_timing() {
 
 bool is_lasting_gpu_error(int error) {
   // Shutting down, no driver or no device; then the faults that poison a context.
-  constexpr std::array lasting{4,   34,  35,  100, 214, 226, 700, 702, 710,
+  constexpr std::array lasting{4,   34,  35,  100, 214, 220, 226, 700, 702, 710,
                                714, 715, 716, 717, 718, 719, 721, 810, 911};
   return std::ranges::find(lasting, error) != lasting.end();
+}
+
+bool is_own_gpu_error(int error) {
+  // A bad value, no memory, no start, no context, a bad handle, a destroyed context, no support, a capture.
+  constexpr std::array own{1, 2, 3, 201, 400, 709, 801, 900, 906};
+  return std::ranges::find(own, error) != own.end();
+}
+
+void pin_gpu_runtime(const GpuRuntime& runtime) {
+  {
+    const std::scoped_lock lock(gpu_events().mutex);
+    if (!gpu_events().pinned.insert(&runtime).second) return;
+  }
+  keep_loaded(&runtime);  // Not under the mutex: a scope may open while its thread holds the loader's lock.
+}
+
+bool admit_gpu_events(GpuCall& call) {
+  const int error = check_gpu_context(call);
+  if (error == 0) return true;
+  call.start = call.stop = nullptr;
+  if (is_lasting_gpu_error(error)) {
+    count_gpu_error(*call.runtime, error);
+  } else {
+    count_gpu_drop("the device was reset before the time was read");
+  }
+  return false;
 }
 
 bool admit_gpu_call() {
@@ -208,10 +240,12 @@ bool reserve_gpu_events(GpuCall& call) {
     return false;
   }
   ++pool.reserved;
-  if (pool.idle.empty()) return true;
-  call.start = pool.idle.back().start;
-  call.stop = pool.idle.back().stop;
-  pool.idle.pop_back();
+  std::vector<GpuCall>& idle = pool.idle[call.context.handle];
+  while (!idle.empty() && idle.back().context.id != call.context.id) idle.pop_back();  // A reset took them.
+  if (idle.empty()) return true;
+  call.start = idle.back().start;
+  call.stop = idle.back().stop;
+  idle.pop_back();
   return true;
 }
 
@@ -231,10 +265,11 @@ void return_gpu_events(const GpuCall& call) {
   const std::scoped_lock lock(gpu_events().mutex);
   DevicePool& pool = gpu_events().pools[call.device];
   --pool.reserved;
-  if (call.stop != nullptr) pool.idle.push_back(call);
+  if (call.stop != nullptr) pool.idle[call.context.handle].push_back(call);
 }
 
 void destroy_gpu_events(GpuCall& call) {
+  if (check_gpu_context(call) != 0) call.start = call.stop = nullptr;
   for (GpuRuntime::Event* event : {&call.start, &call.stop}) {
     if (*event != nullptr) call.runtime->destroy(std::exchange(*event, nullptr));
   }
@@ -257,7 +292,7 @@ std::int64_t unresolved_gpu_calls() {
 namespace kscope {
 
 void flush_gpu_scopes() { detail::ask_gpu_resolver(false); }
-void release_gpu_events() { detail::ask_gpu_resolver(true); }
+bool release_gpu_events() { return detail::ask_gpu_resolver(true); }
 
 std::map<std::string, std::int64_t> dropped_gpu_scopes() {
   const std::scoped_lock lock(detail::gpu_events().mutex);

@@ -1,5 +1,6 @@
 #include "kscope/timing/gpu_scope.hpp"
 
+#include "kscope/timing/gpu_context.hpp"
 #include "kscope/timing/gpu_events.hpp"
 
 // The runtime keeps one last error for each thread, which is the program's. So nothing is called while it
@@ -11,13 +12,13 @@ using detail::GpuCall;
 
 void own_up_to(const GpuRuntime& runtime, int error) {
   detail::count_gpu_error(runtime, error);
-  if (!detail::is_lasting_gpu_error(error)) runtime.clear_error();
+  if (detail::is_own_gpu_error(error)) runtime.clear_error();
 }
 
 /// Whether an event can be recorded now. If not, the call is counted as dropped.
-bool may_record_event(const GpuCall& call) {
+bool may_record_event(GpuCall& call) {
   const GpuRuntime& runtime = *call.runtime;
-  if (!detail::admit_gpu_call()) return false;
+  if (!detail::admit_gpu_call() || !detail::admit_gpu_events(call)) return false;
   if (const int error = runtime.peek_error(); error != 0) {
     detail::count_gpu_error(runtime, error);
     return false;
@@ -66,12 +67,22 @@ bool recorded_or_given_up(GpuCall& call, int error) {
   return false;
 }
 
+int find_device_and_context(GpuCall& call) {
+  const GpuRuntime& runtime = *call.runtime;
+  if (const int error = runtime.get_device(call.device); error != 0) return error;
+  if (detail::find_gpu_context(runtime, call.context) == 0) return 0;
+  // A new thread, or one after a reset, has no context until a call needs one, as making an event does.
+  const int error = runtime.set_device(call.device);
+  return error != 0 ? error : detail::find_gpu_context(runtime, call.context);
+}
+
 bool start_gpu_call(GpuCall& call) {
   if (!may_record_event(call)) return false;
-  if (const int error = call.runtime->get_device(call.device); error != 0) {
+  if (const int error = find_device_and_context(call); error != 0) {
     own_up_to(*call.runtime, error);
     return false;
   }
+  detail::pin_gpu_runtime(*call.runtime);
   if (!detail::reserve_gpu_events(call)) return false;
   const int error = make_missing_events(call);
   return recorded_or_given_up(call, error != 0 ? error : call.runtime->record(call.start, call.stream));

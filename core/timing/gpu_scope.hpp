@@ -4,6 +4,7 @@
 
 #include "kscope/timing/recorder.hpp"
 
+struct CUctx_st;
 struct CUevent_st;
 struct CUstream_st;
 
@@ -26,9 +27,16 @@ struct GpuRuntime {
   int (*record)(Event event, Stream stream);
   int (*query)(Event event);
   int (*elapsed)(float& milliseconds, Event start, Event stop);
+  int (*find_in_driver)(const char* name, void*& function) = nullptr;  ///< Leaves it null if there is none.
 };
 
 namespace detail {
+
+/// A reset destroys the context with its events. The next one may have the same handle, but has another id.
+struct GpuContext {
+  CUctx_st* handle = nullptr;  ///< Null before CUDA 12, which has no ids.
+  unsigned long long id = 0;
+};
 
 /// One call of a GPU scope, on its way to being timed.
 struct GpuCall {
@@ -38,6 +46,7 @@ struct GpuCall {
   int device = 0;
   GpuRuntime::Event start = nullptr;
   GpuRuntime::Event stop = nullptr;
+  GpuContext context{};  ///< Of the events.
 };
 
 }  // namespace detail
@@ -59,8 +68,8 @@ class [[nodiscard]] GpuScope {
 void flush_gpu_scopes();
 
 /// Flushes, drops the unfinished scopes and destroys all events. Call it before cudaDeviceReset, with no GPU
-/// scope open.
-void release_gpu_events();
+/// scope open. False if it gave up after five seconds, in which the driver did not answer.
+bool release_gpu_events();
 
 /// How many calls of GPU scopes got no device time, by reason.
 [[nodiscard]] std::map<std::string, std::int64_t> dropped_gpu_scopes();

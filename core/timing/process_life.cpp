@@ -30,9 +30,13 @@ std::thread quiet_thread(std::function<void()> work) {
 
 void stay_loaded() {
   static const char here = 0;
+  keep_loaded(&here);
+}
+
+void keep_loaded(const void* address) {
   Dl_info library{};
   // This fails in an executable, which is never unloaded.
-  if (::dladdr(&here, &library) != 0 &&
+  if (::dladdr(address, &library) != 0 &&
       ::dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) == nullptr)
     ::dlerror();
 }

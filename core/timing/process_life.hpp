@@ -21,6 +21,9 @@ void tell_user(const std::string& message);
 /// Keeps dlclose from unloading the code that threads and their exit handlers still run.
 void stay_loaded();
 
+/// The same for the module that holds the address.
+void keep_loaded(const void* address);
+
 /// Leaves `state().mutex` free, and what it guards whole, in the child of a fork. Whoever holds such a mutex
 /// takes no other.
 template <auto state>

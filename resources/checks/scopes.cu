@@ -40,12 +40,10 @@ void known_scopes(cudaStream_t stream) {
   REQUIRE(cudaStreamQuery(stream) == cudaErrorNotReady);
 }
 
-/// The known scopes are polled and resolved while the capture is open.
-void capture(cudaStream_t /*stream*/) {
-  cudaStream_t captured = nullptr;
+/// Earlier scopes are polled and resolved while the capture is open.
+void capture_and_replay(cudaStream_t captured) {
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t executable = nullptr;
-  REQUIRE(cudaStreamCreate(&captured) == cudaSuccess);
   REQUIRE(cudaStreamBeginCapture(captured, cudaStreamCaptureModeGlobal) == cudaSuccess);
   timed_millisecond("captured", captured);
   { KSCOPE_GPU_SCOPE("legacy stream", nullptr); }
@@ -57,6 +55,17 @@ void capture(cudaStream_t /*stream*/) {
   REQUIRE(cudaGraphInstantiate(&executable, graph, 0) == cudaSuccess);
   REQUIRE(cudaGraphLaunch(executable, captured) == cudaSuccess);
   REQUIRE(cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess);
+}
+
+/// First another stream than the one whose events are pending, then that one itself.
+void capture(cudaStream_t stream) {
+  cudaStream_t blocking = nullptr;
+  REQUIRE(cudaStreamCreate(&blocking) == cudaSuccess);
+  capture_and_replay(blocking);
+  spin(stream, 200ms);
+  timed_millisecond("pending", stream);
+  capture_and_replay(stream);
+  REQUIRE(kscope::thread_timers().scope("pending").device_timer().count() == 1);
 }
 
 void fault(cudaStream_t stream) {
@@ -86,15 +95,33 @@ void exit_with_work_queued(cudaStream_t stream) {
 
 void reset(cudaStream_t stream) {
   REQUIRE(cudaStreamSynchronize(stream) == cudaSuccess);
-  kscope::release_gpu_events();
+  REQUIRE(kscope::release_gpu_events());
   REQUIRE(cudaDeviceReset() == cudaSuccess);
   timed_millisecond("after the reset", nullptr);
   REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
 }
 
+/// Resets with events in the pool and in an open scope, and again with some on their way to being read.
+void unannounced_reset(cudaStream_t stream) {
+  REQUIRE(cudaStreamSynchronize(stream) == cudaSuccess);
+  kscope::flush_gpu_scopes();
+  {
+    KSCOPE_GPU_SCOPE("across the reset", stream);
+    REQUIRE(cudaDeviceReset() == cudaSuccess);
+  }
+  timed_millisecond("after the reset", nullptr);
+  REQUIRE(cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess);
+  REQUIRE(kscope::thread_timers().scope("after the reset").device_timer().count() == 1);
+  timed_millisecond("before the last reset", nullptr);
+  REQUIRE(cudaDeviceSynchronize() == cudaSuccess && cudaDeviceReset() == cudaSuccess);
+}
+
 int main(int argc, char** argv) {
-  const std::map<std::string_view, void (*)(cudaStream_t)> acts{
-      {"capture", capture}, {"fault", fault}, {"exit", exit_with_work_queued}, {"reset", reset}};
+  const std::map<std::string_view, void (*)(cudaStream_t)> acts{{"capture", capture},
+                                                                {"fault", fault},
+                                                                {"exit", exit_with_work_queued},
+                                                                {"reset", reset},
+                                                                {"unannounced reset", unannounced_reset}};
   REQUIRE(argc == 3 && acts.contains(argv[1]));
   cudaStream_t stream = nullptr;
   REQUIRE(cudaSetDevice(std::atoi(argv[2])) == cudaSuccess);

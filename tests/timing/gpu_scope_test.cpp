@@ -78,7 +78,7 @@ class GpuScopeTest : public QObject {
       QCOMPARE(scripted::events.load(), 2 * 4096);
     }
     launch("many", first);
-    release_gpu_events();
+    QVERIFY(release_gpu_events());
     QCOMPARE(scripted::events.load(), 0);
     QCOMPARE(drops("the work had not finished when the events were released"), 1);
   }
@@ -134,6 +134,52 @@ class GpuScopeTest : public QObject {
     first.finish();
     QCOMPARE(device_time("erring").count(), 1);
     QCOMPARE(drops("CUDA reported another error"), before + 3);
+
+    // Earlier work of the program's can fail in any call.
+    scripted::next_record_error = cudaErrorUnknown;
+    launch("erring", first);
+    QCOMPARE(cudaGetLastError(), cudaErrorUnknown);
+  }
+
+  void aResetLeavesItsEventsUntouched() {
+    const std::string reason = "the device was reset before the time was read";
+    const auto fill_pool = [] {
+      for (int i = 0; i < 3; ++i) launch("pooled", first);
+      first.finish();
+      flush_gpu_scopes();
+    };
+    fill_pool();
+    {
+      KSCOPE_GPU_SCOPE("open", &first);
+      scripted::reset_device();
+    }
+    QVERIFY(release_gpu_events() && !scripted::has_context());
+    QCOMPARE(drops(reason), 1);
+
+    // The next context has the same handle.
+    fill_pool();
+    {
+      KSCOPE_GPU_SCOPE("open", &first);
+      scripted::reset_device();
+      launch("after", first);
+    }
+    first.finish();
+    QCOMPARE(thread_timers().scope("open").scope("after").device_timer().count(), 1);
+    QCOMPARE(drops(reason), 2);
+    QVERIFY(!scripted::dead_event_used);
+
+    // The resolver may be asking about this one at the very moment of the reset.
+    launch("waiting", first);
+    scripted::reset_device();
+    flush_gpu_scopes();
+    scripted::dead_event_used = false;
+    flush_gpu_scopes();
+    QVERIFY(!scripted::dead_event_used && drops(reason) == 3);
+
+    std::thread([] { launch("no context yet", first); }).join();
+    first.finish();
+    QCOMPARE(device_time("no context yet").count(), 1);
+    QCOMPARE(scripted::last_error, cudaSuccess);
   }
 
   // Last, as it lasts.

@@ -1,18 +1,58 @@
 #include "scripted_runtime.hpp"
 
+#include <array>
+#include <string_view>
 #include <utility>
 
 namespace scripted = kscope::test::scripted;
 
+struct CUctx_st {
+  std::atomic<unsigned long long> id = 0;  ///< 0 while there is none.
+};
+
 struct CUevent_st {
   int device = 0;
+  unsigned long long context_id = 0;
   CUstream_st* stream = nullptr;
   std::int64_t at_ns = 0;
+  CUevent_st* earlier = nullptr;
 };
 
 namespace {
 
 thread_local int scripted_device = 0;
+thread_local CUctx_st* scripted_context = nullptr;
+std::array<CUctx_st, 2> scripted_contexts;
+
+void bind_context() {
+  static std::atomic<unsigned long long> ids = 0;
+  scripted_context = &scripted_contexts.at(static_cast<std::size_t>(scripted_device));
+  unsigned long long none = 0;
+  scripted_context->id.compare_exchange_strong(none, ++ids);
+}
+
+/// A reset leaves events that nobody destroys, so all are kept in reach, for leak checkers.
+cudaEvent_t make_event() {
+  static std::atomic<cudaEvent_t> latest = nullptr;
+  auto* event = new CUevent_st{scripted_device, scripted_context->id};
+  event->earlier = latest.exchange(event);
+  return event;
+}
+
+void use_event(cudaEvent_t event) {
+  if (event->context_id != scripted_contexts.at(static_cast<std::size_t>(event->device)).id)
+    scripted::dead_event_used = true;
+}
+
+int get_current_context(CUctx_st** context) {
+  *context = scripted_context;
+  return cudaSuccess;
+}
+
+int get_context_id(CUctx_st* context, unsigned long long* id) {
+  *id = context->id;
+  return *id != 0 ? cudaSuccess : cudaErrorContextIsDestroyed;
+}
 
 cudaError_t scripted_outcome(cudaError_t error = cudaSuccess) {
   ++scripted::calls;
@@ -27,6 +67,21 @@ void unsafe_in_capture() {
 }
 
 }  // namespace
+
+void scripted::reset_device() { scripted_contexts[0].id = 0; }
+bool scripted::has_context() { return scripted_contexts[0].id != 0; }
+
+#if CUDART_VERSION >= 12050
+cudaError_t cudaGetDriverEntryPointByVersion(const char* symbol, void** funcPtr, unsigned /*version*/,
+#else
+cudaError_t cudaGetDriverEntryPoint(const char* symbol, void** funcPtr,
+#endif
+                                             unsigned long long /*flags*/,
+                                             cudaDriverEntryPointQueryResult* /*status*/) {
+  if (symbol == std::string_view("cuCtxGetCurrent")) *funcPtr = reinterpret_cast<void*>(get_current_context);
+  if (symbol == std::string_view("cuCtxGetId")) *funcPtr = reinterpret_cast<void*>(get_context_id);
+  return scripted_outcome();
+}
 
 cudaError_t cudaPeekAtLastError() { return scripted::last_error; }
 cudaError_t cudaGetLastError() { return std::exchange(scripted::last_error, cudaSuccess); }
@@ -53,33 +108,41 @@ cudaError_t cudaGetDevice(int* device) {
 
 cudaError_t cudaSetDevice(int device) {
   scripted_device = device;
+  bind_context();
   return scripted_outcome();
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) {
   unsafe_in_capture();
-  *event = new CUevent_st{scripted_device};
+  bind_context();
+  *event = make_event();
   ++scripted::events;
   return scripted_outcome();
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
   unsafe_in_capture();
-  delete event;
+  use_event(event);
+  event->context_id = ~0ULL;
   --scripted::events;
   return scripted_outcome();
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  use_event(event);
+  if (const cudaError_t error = scripted::next_record_error.exchange(cudaSuccess); error != cudaSuccess)
+    return scripted_outcome(error);
   if (stream == nullptr || stream->capturing) scripted::capture_broken = true;
   if (stream == nullptr || event->device != stream->device)
     return scripted_outcome(cudaErrorInvalidResourceHandle);
-  *event = {event->device, stream, stream->queued_ns};
+  event->stream = stream;
+  event->at_ns = stream->queued_ns;
   return scripted_outcome();
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
   unsafe_in_capture();
+  use_event(event);
   if (event->device != scripted_device) return scripted_outcome(cudaErrorInvalidDevice);
   return scripted_outcome(event->at_ns <= event->stream->finished_ns ? cudaSuccess : cudaErrorNotReady);
 }

@@ -23,6 +23,12 @@ inline thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGl
 inline std::atomic<cudaError_t> fault = cudaSuccess;  ///< Every call returns it.
 inline std::atomic<int> events = 0;
 inline std::atomic<int> calls = 0;
+inline std::atomic<cudaError_t> next_record_error = cudaSuccess;
+
+/// As cudaDeviceReset does to device 0.
+void reset_device();
+[[nodiscard]] bool has_context();
+inline std::atomic<bool> dead_event_used = false;
 
 inline std::atomic<int> captures = 0;  ///< How many streams are capturing.
 inline std::atomic<bool> capture_broken = false;
