@@ -4,6 +4,7 @@
 #include <semaphore.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <string>
@@ -19,8 +20,9 @@ using journal::Kind;
 using journal::Writer;
 
 /// A buffer is held back until all work in it has finished, so small ones lose less in a crash.
-constexpr std::size_t buffer_bytes = std::size_t{1} << 20U;
-constexpr long flush_period_ns = 250'000'000;
+constexpr std::size_t buffer_bytes = std::size_t{128} << 10U;
+constexpr std::int64_t flush_period_ns = 250'000'000;
+constexpr std::int64_t longest_exit_ns = 3'000'000'000;
 
 void write_problem(const std::string& message) {
   Writer& writer = Writer::of_this_thread();
@@ -60,18 +62,44 @@ void describe_gpus() {
   }
 }
 
+/// After a fatal error CUPTI has shut itself down, and is asked for nothing more.
+std::atomic<bool> has_given_up = false;
+
+void flush_finished() {
+  if (!has_given_up) cuptiActivityFlushAll(0);
+}
+
+void wait_at_most(sem_t& semaphore, std::int64_t ns) {
+  const std::int64_t time = journal::now() + ns;
+  const timespec until{time / 1'000'000'000, time % 1'000'000'000};
+  while (::sem_clockwait(&semaphore, CLOCK_MONOTONIC, &until) != 0 && errno == EINTR) {
+  }
+}
+
 /// Asks for the finished records again and again: CUPTI's own timer returns full buffers only.
 class Flusher {
  public:
   Flusher() {
     ::sem_init(&wake_, 0, 0);
+    ::sem_init(&done_, 0, 0);
+  }
+
+  /// False, with the problem written, if there is no thread to be had.
+  bool start() {
     // The program's signals are not for this thread.
     sigset_t all;
     sigset_t before;
     ::sigfillset(&all);
     ::pthread_sigmask(SIG_SETMASK, &all, &before);
-    thread_ = std::thread([this] { run(); });
+    bool started = true;
+    try {
+      std::thread([this] { run(); }).detach();
+    } catch (const std::exception& problem) {
+      write_problem(std::string("no thread could be started: ") + problem.what());
+      started = false;
+    }
     ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    return started;
   }
 
   [[nodiscard]] std::uint32_t thread_id() const { return thread_id_; }
@@ -82,35 +110,36 @@ class Flusher {
     ::sem_post(&wake_);
   }
 
+  /// A flush never returns if a signal handler has called exit() while its thread held a lock of CUPTI's.
   void finish() {
     if (::getpid() != process_) return;  // A forked child has no such thread, and no use of CUDA.
     stopping_ = true;
     ::sem_post(&wake_);
-    thread_.join();
-    if (succeeded(cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED), "cuptiActivityFlushAll"))
-      journal::note_exit();
+    wait_at_most(done_, longest_exit_ns);
   }
 
  private:
   void run() {
     thread_id_ = static_cast<std::uint32_t>(::gettid());
     for (bool described = false, last = false; !last;) {
-      const std::int64_t time = journal::now() + flush_period_ns;
-      const timespec until{time / 1'000'000'000, time % 1'000'000'000};
-      ::sem_clockwait(&wake_, CLOCK_MONOTONIC, &until);
+      wait_at_most(wake_, flush_period_ns);
       last = stopping_;
       if (!has_context_) continue;
       if (!std::exchange(described, true)) describe_gpus();
-      cuptiActivityFlushAll(0);
+      flush_finished();
     }
+    if (has_given_up ||
+        succeeded(cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED), "cuptiActivityFlushAll"))
+      journal::note_exit();
+    ::sem_post(&done_);
   }
 
   pid_t process_ = ::getpid();
   sem_t wake_{};
+  sem_t done_{};
   std::atomic<bool> has_context_ = false;
   std::atomic<bool> stopping_ = false;
   std::atomic<std::uint32_t> thread_id_ = 0;
-  std::thread thread_;
 };
 
 Flusher* flusher = nullptr;  // Never destroyed: CUPTI may call back until the process is gone.
@@ -138,7 +167,17 @@ void CUPTIAPI take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t*
 void CUPTIAPI on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId /*id*/,
                           const void* data) {
   if (domain == CUPTI_CB_DOMAIN_RESOURCE) return flusher->note_context();
-  if (static_cast<const CUpti_CallbackData*>(data)->callbackSite == CUPTI_API_ENTER) cuptiActivityFlushAll(0);
+#if CUPTI_API_VERSION >= 22  // CUDA 12.4
+  if (domain == CUPTI_CB_DOMAIN_STATE) {
+    has_given_up = true;
+    const char* message = static_cast<const CUpti_StateData*>(data)->notification.message;
+    return write_problem(std::string("CUPTI stopped at a fatal error") +
+                         (message != nullptr ? std::string(": ") + message : ""));
+  }
+#endif
+  if (domain == CUPTI_CB_DOMAIN_RUNTIME_API &&
+      static_cast<const CUpti_CallbackData*>(data)->callbackSite == CUPTI_API_ENTER)
+    flush_finished();
 }
 
 std::uint64_t CUPTIAPI journal_time() { return static_cast<std::uint64_t>(journal::now()); }
@@ -161,8 +200,13 @@ bool start_recording() {
                  "cuptiActivityRegisterTimestampCallback"))
     return false;
   flusher = new Flusher;
-  if (!succeeded(cuptiActivityRegisterCallbacks(give_buffer, take_buffer), "cuptiActivityRegisterCallbacks"))
+  if (!flusher->start() ||
+      !succeeded(cuptiActivityRegisterCallbacks(give_buffer, take_buffer), "cuptiActivityRegisterCallbacks"))
     return false;
+#if CUPTI_API_VERSION >= 22
+  succeeded(cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR),
+            "cuptiEnableCallback");
+#endif
   succeeded(cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED),
             "cuptiEnableCallback");
   succeeded(cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API,

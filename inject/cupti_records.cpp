@@ -64,9 +64,11 @@ void write_memset(Writer& writer, const CUpti_ActivityMemset4& set) {
 void write_call(Writer& writer, const CUpti_ActivityAPI& call) {
   const bool of_runtime = call.kind == CUPTI_ACTIVITY_KIND_RUNTIME;
   const char* name = nullptr;
-  if (cuptiGetCallbackName(of_runtime ? CUPTI_CB_DOMAIN_RUNTIME_API : CUPTI_CB_DOMAIN_DRIVER_API, call.cbid,
-                           &name) != CUPTI_SUCCESS ||
-      name == nullptr)
+  if (call.kind == CUPTI_ACTIVITY_KIND_INTERNAL_LAUNCH_API)  // It has no function.
+    name = "internal launch";
+  else if (cuptiGetCallbackName(of_runtime ? CUPTI_CB_DOMAIN_RUNTIME_API : CUPTI_CB_DOMAIN_DRIVER_API,
+                                call.cbid, &name) != CUPTI_SUCCESS ||
+           name == nullptr)
     name = "CUDA call";
   const std::string_view versioned = name;  // "cudaLaunchKernel_v7000", "cuMemcpyHtoD_v2_ptds"
   writer.add(Kind::call,
@@ -89,6 +91,7 @@ void write_record(Writer& writer, const CUpti_Activity& record, std::uint32_t ow
       return write_memset(writer, reinterpret_cast<const CUpti_ActivityMemset4&>(record));
     case CUPTI_ACTIVITY_KIND_RUNTIME:
     case CUPTI_ACTIVITY_KIND_DRIVER:
+    case CUPTI_ACTIVITY_KIND_INTERNAL_LAUNCH_API:
       if (const auto& call = reinterpret_cast<const CUpti_ActivityAPI&>(record); call.threadId != own_thread)
         write_call(writer, call);
       return;

@@ -235,6 +235,12 @@ Scopes Ranges::add_to(trace::Events& events) && {
   const ScopeId root = scopes.add({.name = "overlapping ranges"});
   for (auto& [name, calls_ns] : overlapping) {
     events.count += calls_ns.size();
+    if (!events.device_spans.empty())
+      events.note(
+          fmt::format("under 'overlapping ranges': a range such as '{}' does not nest, so its kernels are "
+                      "counted under the enclosing range",
+                      overlapping.begin()->first),
+          {}, calls_ns.size());
     Scope scope = sampled_scope(name, Clock::host, std::move(calls_ns));
     scope.parent = root;
     scopes.add(std::move(scope));

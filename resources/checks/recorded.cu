@@ -26,12 +26,15 @@ int main(int argc, char** /*argv*/) {
   void* host = nullptr;
   void* device = nullptr;
   cudaStream_t stream = nullptr;
+  cudaStream_t beside = nullptr;
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t replay = nullptr;
   cudaMallocHost(&host, bytes);
   cudaMalloc(&device, bytes);
   cudaStreamCreate(&stream);
+  cudaStreamCreateWithFlags(&beside, cudaStreamNonBlocking);
 
+  spin<<<1, 1, 0, beside>>>(300'000'000);  // It ends during the capture, so the recorder has work to fetch.
   cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
   spin<<<1, 1, 0, stream>>>(500'000);
   usleep(600'000);  // The recorder flushes meanwhile, which must not break the capture.

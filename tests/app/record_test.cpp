@@ -137,7 +137,9 @@ class RecordTest : public QObject {
 
   void keepsRangesThatDoNotNestOutOfTheTree() {
     KSCOPE_NEEDS_NVTX();
-    KSCOPE_STATUS(record_app({"crossing"}), 0);
+    const Ended ended = record_app({"crossing"});
+    KSCOPE_STATUS(ended, 0);
+    QVERIFY(ended.err.find("its kernels") == std::string::npos);
     QCOMPARE(recorded_tree(latest_run()),
              "overlapping ranges/handed over 1\noverlapping ranges/lib:load 2\n"
              "overlapping ranges/never popped 30000\nstep 2\nstep/inner 2\n");
@@ -295,6 +297,26 @@ class RecordTest : public QObject {
     KSCOPE_STATUS(ended, 0);
     KSCOPE_CONTAINS(ended.err, "another profiler or a debugger is attached");
     QCOMPARE(latest_run().warnings.size(), 2U);
+  }
+
+  void saysWhereTheKernelsOfACrossingRangeWent() {
+    KSCOPE_NEEDS_CUPTI();
+    KSCOPE_CONTAINS(record_app({"gpu-crossing"}).err,
+                    "'request' does not nest, so its kernels are counted under the enclosing range");
+    KSCOPE_CONTAINS(recorded_tree(latest_run()).toStdString(), "all/internal launch/k 1 9ns");
+  }
+
+  void theProgramOutlivesTroubleInCupti() {
+    KSCOPE_NEEDS_CUPTI();
+    for (const auto& [arguments, status, message] : std::vector<std::tuple<Arguments, int, std::string>>{
+             {{"gpu-threadless"}, 0, "GPU work is missing: no thread could be started"},
+             {{"gpu-fatal", "no memory"}, 0, "CUPTI stopped at a fatal error: no memory"},
+             {{"gpu-fatal"}, 0, "CUPTI stopped at a fatal error"},
+             {{"gpu-stuck"}, 5, "GPU work may be missing"}}) {
+      const Ended ended = record_app(arguments);
+      KSCOPE_STATUS(ended, status);
+      KSCOPE_CONTAINS(ended.err, message);
+    }
   }
 
  private:

@@ -156,6 +156,29 @@ void gpu_in_two_processes() {
   scripted::wait_for_flush();
   std::raise(SIGKILL);
 }
+
+void gpu_in_crossing_ranges() {
+  scripted::start_cuda();
+  const Range all("all");
+  nvtxRangePushA("step");
+  const nvtxRangeId_t request = nvtxRangeStartA("request");
+  nvtxRangePop();
+  scripted::run_kernel(scripted::call_internal_launch(), "k", 9);
+  nvtxRangeEnd(request);
+}
+
+/// Returns whether signals are blocked afterwards.
+int gpu_without_threads() {
+  pthread_attr_t huge;
+  ::pthread_attr_init(&huge);
+  ::pthread_attr_setstacksize(&huge, std::size_t{1} << 60U);
+  ::pthread_setattr_default_np(&huge);
+  ::pthread_attr_destroy(&huge);
+  scripted::start_cuda();
+  sigset_t blocked;
+  ::pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+  return ::sigismember(&blocked, SIGTERM);
+}
 #endif
 
 }  // namespace
@@ -180,5 +203,10 @@ int main(int argc, char** argv) {
   if (what == "gpu") gpu_steps();
   if (what == "gpu-family") gpu_in_two_processes();
   if (what == "gpu-taken") scripted::start_cuda(true);
+  if (what == "gpu-crossing") gpu_in_crossing_ranges();
+  if (what == "gpu-threadless") return gpu_without_threads();
+  if (what == "gpu-fatal" || what == "gpu-stuck") scripted::start_cuda();
+  if (what == "gpu-fatal") scripted::fail_fatally(argv[2]);
+  if (what == "gpu-stuck") scripted::exit_inside_cupti();
 #endif
 }

@@ -33,6 +33,7 @@ union Record {
 struct Machine {
   std::recursive_mutex mutex;
   bool subscribed = false;
+  bool finalized = false;
   bool system_ids = false;
   CUpti_CallbackFunc callback = nullptr;
   std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> callbacks;
@@ -99,6 +100,7 @@ std::uint32_t call_launch() { return call(CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKer
 std::uint32_t call_graph_launch() {
   return call(CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, CUPTI_ACTIVITY_KIND_DRIVER);
 }
+std::uint32_t call_internal_launch() { return call(0, CUPTI_ACTIVITY_KIND_INTERNAL_LAUNCH_API); }
 std::uint32_t call_copy() { return call(CUPTI_RUNTIME_TRACE_CBID_cudaMemcpyAsync_v3020); }
 std::uint32_t call_memset() { return call(CUPTI_RUNTIME_TRACE_CBID_cudaMemset_v3020); }
 
@@ -139,6 +141,22 @@ void reset_device() {
   const std::scoped_lock lock(machine.mutex);
   call_back(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020);
   machine.finished.clear();
+}
+
+void fail_fatally([[maybe_unused]] const char* message) {
+#if CUPTI_API_VERSION >= 22
+  const std::scoped_lock lock(machine.mutex);
+  CUpti_StateData data{};
+  data.notification = {CUPTI_ERROR_UNKNOWN, message};
+  if (machine.callbacks.contains({CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR}))
+    machine.callback(nullptr, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR, &data);
+  machine.finalized = true;
+#endif
+}
+
+void exit_inside_cupti() {
+  machine.mutex.lock();
+  std::exit(5);
 }
 
 void wait_for_flush() {
@@ -191,6 +209,7 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
 
 CUptiResult cuptiActivityFlushAll(std::uint32_t flags) {
   const std::scoped_lock lock(machine.mutex);
+  if (machine.finalized && flags == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) std::abort();
   std::vector<Record> records = std::exchange(machine.finished, {});
   if (flags == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED)
     records.insert(records.end(), machine.unfinished.begin(), machine.unfinished.end());

@@ -13,6 +13,7 @@ void start_cuda(bool other_profiler = false);
 /// Each is a call on this thread, now, and returns its correlation id.
 std::uint32_t call_launch();
 std::uint32_t call_graph_launch();
+std::uint32_t call_internal_launch();
 std::uint32_t call_copy();
 std::uint32_t call_memset();
 
@@ -23,6 +24,12 @@ void run_memset(std::uint32_t correlation, std::uint64_t ns);
 
 void drop_records(std::size_t count);
 void reset_device();
+
+/// CUPTI shuts down, and a forced flush after that aborts.
+void fail_fatally(const char* message);
+
+/// Exits as a signal handler does that has interrupted CUPTI.
+[[noreturn]] void exit_inside_cupti();
 
 /// Returns once the module has asked for all finished records by itself.
 void wait_for_flush();
