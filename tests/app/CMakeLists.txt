@@ -13,7 +13,6 @@ target_compile_definitions(program_tests PRIVATE KSCOPE_HAS_CUDA=$<BOOL:${KSCOPE
   KSCOPE_SANITIZE=$<BOOL:${KSCOPE_SANITIZE}> KSCOPE_VIEWER=$<BOOL:${KSCOPE_VIEWER}> KSCOPE_CPACK="${CMAKE_CPACK_COMMAND}"
   KSCOPE_CMAKE="${CMAKE_COMMAND}")
 target_precompile_headers(program_tests PRIVATE <QProcess>)
-add_dependencies(program_tests kernelscope kernelscope-gpu-check kscope_bench)
 add_subdirectory(recorded)
 add_dependencies(program_tests kernelscope kernelscope-gpu-check kscope_bench kscope_completion)
 
