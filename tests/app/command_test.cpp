@@ -19,25 +19,47 @@ class CommandTest : public QObject {
  private slots:
   void init() { enter_fresh_folder(); }
 
-  void savesPytorchsOutputs() {
+  void savesPytorchsOutputsAndGradients() {
     KSCOPE_NEEDS_SHARED();
-    for (const char* name : {"lstm_cell", "mlp"}) {
-      const Path folder = Path(KSCOPE_SHARED "/reference/run") / name;
-      for (const char* graph : {"torchscript.txt", "export.txt"}) {
+    for (const Path& folder : cases_in(KSCOPE_SHARED "/reference/run")) {
+      for (const auto& [graph, fuse] : {std::pair("torchscript.txt", "on"), {"export.txt", "off"}}) {
         const Path out = fresh_folder() / "out";
-        KSCOPE_STATUS(quick_run({folder / graph, "--inputs", folder / "inputs", "--save", out}), 0);
-        for (const auto& right : std::filesystem::directory_iterator(folder / "outputs")) {
-          const Tensor saved = read_npy(out / "outputs" / right.path().filename()).value();
-          QVERIFY(relative_error(saved, read_npy(right).value()) < 1e-4);
+        KSCOPE_STATUS(quick_run({folder / graph, "--requires-grad", "--fuse", fuse, "--inputs",
+                                 folder / "inputs", "--save", out}),
+                      0);
+        for (const char* kind : {"outputs", "grads"}) {
+          for (const auto& right : std::filesystem::directory_iterator(folder / kind)) {
+            const Tensor saved = read_npy(out / kind / right.path().filename()).value();
+            QVERIFY(relative_error(saved, read_npy(right).value()) < 1e-4);
+          }
         }
       }
     }
   }
 
+  void backwardIsTimedUnderItsOwnScope() {
+    KSCOPE_STATUS(quick_run({"gemm", "--set", "m=8", "--requires-grad=on,off"}), 0);
+    const Run run = latest_run();
+    QCOMPARE(std::ranges::count(run.scopes, "backward", &Scope::name), 1);
+    const auto gradient = std::ranges::find(run.scopes, "%a.grad aten::matmul_backward", &Scope::name);
+    QVERIFY(gradient != run.scopes.end());
+    QCOMPARE(run.scopes[gradient->parent.value()].name, "backward");
+    QCOMPARE(find_measure<std::string>(gradient->measures, "forward node"), "%c aten::matmul");
+    QCOMPARE(run.graphs[gradient->node.value().graph].label(gradient->node->node), gradient->name);
+  }
+
+  void whatTheCpuLacksIsSkipped() {
+    KSCOPE_STATUS(quick_run({"spmm", "--set", "m=64", "--dtype", "f32,f16", "--density", "0.5"}), 0);
+    const Run run = latest_run();
+    QCOMPARE(run.results.at(0).status, Status::ok);
+    QCOMPARE(run.results.at(1).status, Status::skipped);
+    KSCOPE_CONTAINS(said(run.results[1], measure::reason), "16-bit");
+  }
+
   void defaultSuiteIsCheckedAndTimed() {
     KSCOPE_STATUS(quick_run({}), 0);
     const Run run = latest_run();
-    QCOMPARE(run.results.size(), 5U);
+    QCOMPARE(run.results.size(), 13U);
     for (const CaseResult& result : run.results) {
       QCOMPARE(result.clock, Clock::host);
       QVERIFY(result.samples.size() >= 10 && result.time_ns > 0 && result.scope && result.graph);
