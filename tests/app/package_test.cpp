@@ -146,7 +146,7 @@ class PackageTest : public QObject {
   void gpuCheckRehearsesOnTheCpu() {
     const Ended ended = run_to_end(KSCOPE_BIN "/kernelscope-gpu-check", {"--device", "cpu", "-o", "report"});
     for (const char* line :
-         {"pass  every kernel against its reference: 16 cases", "pass  the default suite",
+         {"pass  every kernel against its reference: 24 cases", "pass  the default suite",
           "pass  faulty fault=crash", "pass  faulty fault=hang", "skip  compute-sanitizer", "spin us=200"})
       KSCOPE_CONTAINS(ended.out, line);
     KSCOPE_CONTAINS(text_of("report/report.md"), "proves nothing of a GPU");
