@@ -39,7 +39,8 @@ std::vector<GraphChoice> graph_choices(const RunRequest& request, const GraphWor
   return choices;
 }
 
-void add_fusion_gain(std::vector<CaseResult>& results) {
+void add_fusion_gain(Run& run) {
+  std::vector<CaseResult>& results = run.results;
   CaseResult& last = results.back();
   const auto fused = find_field(last.id.parameters, "fuse");
   if (!fused || !last.graph || !last.time_ns) return;
@@ -47,6 +48,20 @@ void add_fusion_gain(std::vector<CaseResult>& results) {
   put_field(twin.parameters, {"fuse", choice_name(fused != "on")});
   const auto other = std::ranges::find(results.rbegin(), results.rend(), twin, &CaseResult::id);
   if (other == results.rend() || !other->time_ns) return;
+  const auto unknown = [&](const char* why) { last.measures.push_back({"fusion", why}); };
+  if (run.graphs[(fused == "on" ? last : *other).graph.value()].blocks.size() == 1)
+    return unknown("nothing in this graph could be fused");
+  const auto either_has = [&](const char* caution) {
+    return find_measure<std::string>(last.measures, caution) ||
+           find_measure<std::string>(other->measures, caution);
+  };
+  if (either_has(measure::contended) || either_has(measure::throttled))
+    return unknown("no gain is claimed, as the device was busy or throttled");
+  const auto below = [](const CaseResult& a, const CaseResult& b) {
+    return find_measure<double>(a.measures, measure::median_high).value_or(*a.time_ns) <
+           find_measure<double>(b.measures, measure::median_low).value_or(*b.time_ns);
+  };
+  if (!below(last, *other) && !below(*other, last)) return unknown("the difference is within the noise");
   const double ratio = *other->time_ns / *last.time_ns;
   last.measures.push_back({"fusion speed-up", fused == "on" ? ratio : 1 / ratio});
 }

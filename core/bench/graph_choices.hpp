@@ -13,8 +13,8 @@ struct GraphChoice {
 
 [[nodiscard]] std::vector<GraphChoice> graph_choices(const RunRequest& request, const GraphWorkload& graph);
 
-/// If an earlier result differs from the last in `fuse` alone, gives the last the unfused time over the fused
-/// one.
-void add_fusion_gain(std::vector<CaseResult>& results);
+/// If an earlier result differs from the run's last in `fuse` alone, gives the last the unfused time over the
+/// fused one, or says why that would mean nothing.
+void add_fusion_gain(Run& run);
 
 }  // namespace kscope

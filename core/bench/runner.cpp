@@ -79,7 +79,7 @@ class Supervisor {
 
   void add_result(Run part) {
     run_.absorb(std::move(part));
-    add_fusion_gain(run_.results);
+    add_fusion_gain(run_);
     ++done_;
     listener_.case_ended(run_.results.back());
   }

@@ -151,11 +151,19 @@ class LoweringTest : public QObject {
   }
 
   void fusionGainIsTheUnfusedTimeOverTheFused() {
-    std::vector<CaseResult> results{{.id = {"a", {{"fuse", "on"}}}, .time_ns = 2, .graph = GraphId{}},
-                                    {.id = {"b", {{"fuse", "on"}}}, .time_ns = 1, .graph = GraphId{}},
-                                    {.id = {"a", {{"fuse", "off"}}}, .time_ns = 5, .graph = GraphId{}}};
-    add_fusion_gain(results);
-    QCOMPARE(find_measure<double>(results.back().measures, "fusion speed-up"), 2.5);
+    const auto gain = [](const std::string& workload, const Measures& of_fused) {
+      Run run;
+      const GraphId graph = run.graphs.add(builtin(workload, {.fuse = true}).graph);
+      run.results = {{.id = {"a", {{"fuse", "on"}}}, .time_ns = 2, .measures = of_fused, .graph = graph},
+                     {.id = {"b", {{"fuse", "on"}}}, .time_ns = 1, .graph = graph},
+                     {.id = {"a", {{"fuse", "off"}}}, .time_ns = 5, .graph = graph}};
+      add_fusion_gain(run);
+      return find_measure<double>(run.results.back().measures, "fusion speed-up");
+    };
+    QCOMPARE(gain("lstm_cell", {}), 2.5);
+    QVERIFY(!gain("gemm", {}));
+    QVERIFY(!gain("lstm_cell", {{measure::median_high, 6.0}}));
+    QVERIFY(!gain("lstm_cell", {{measure::contended, "busy"}}));
   }
 
   void allThatIsInTheWayIsListedAtOnce() {
