@@ -30,7 +30,7 @@ ExitStatus print_history(const HistoryOptions& options) {
   }
   const std::vector<LevelStep> steps = ranked_steps(analyse_timeline(timeline));
   if (steps.empty())
-    say(fmt::format("No step in {} cases over {} runs; a step needs three runs on each side",
+    say(fmt::format("No step (cases: {}, runs: {}); a step needs three runs on each side",
                     timeline.series.size(), timeline.runs.size()));
   if (!steps.empty() || audience == Audience::programs)
     print(format_table(changes_table(timeline, steps, audience), options.format));

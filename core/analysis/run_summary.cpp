@@ -40,9 +40,11 @@ void add_total_time(const Run& run, std::vector<Headline>& headlines) {
     // Roots may be threads that ran at once, so they are not added.
     const Scope* longest =
         std::ranges::max(roots, {}, [&](const Scope* one) { return time_on(*one, clock)->total; });
-    headlines.push_back({clock == Clock::host ? "Host time" : "Device time",
-                         format_duration(static_cast<double>(time_on(*longest, clock)->total.count())),
-                         "in " + longest->name});
+    headlines.push_back(
+        {clock == Clock::host ? "Host time" : "Device time",
+         format_duration(static_cast<double>(time_on(*longest, clock)->total.count())),
+         "in " + longest->name +
+             (longest->count > 1 ? fmt::format(", summed over its {} calls", longest->count) : "")});
   }
 }
 

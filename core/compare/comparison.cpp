@@ -230,6 +230,7 @@ Comparison compare_results(std::span<const Run> base, std::span<const Run> now, 
   std::map<std::pair<const Run*, const Run*>, std::vector<std::string>> differences;
   std::vector<ChangeEvidence> evidence;
   std::vector<std::size_t> judged;
+  std::size_t contended = 0;
   for (const SideCase& one : before) {
     ComparedCase& row = comparison.cases.emplace_back(
         ComparedCase{.id = one.id, .base = one.level(), .base_status = one.status});
@@ -247,6 +248,10 @@ Comparison compare_results(std::span<const Run> base, std::span<const Run> now, 
     row.note = why_no_verdict(row);
     if (one.partner == nullptr || !row.note.empty()) continue;
     evidence.push_back(evidence_of(one, *one.partner, past));
+    const auto busy = [](const SideCase& side) {
+      return find_measure<std::string>(side.result->measures, measure::contended).has_value();
+    };
+    if (busy(one) || busy(*one.partner)) ++contended;
     judged.push_back(comparison.cases.size() - 1);
   }
   for (const SideCase& one : after) {
@@ -259,6 +264,12 @@ Comparison compare_results(std::span<const Run> base, std::span<const Run> now, 
     comparison.cases[judged[i++]].judgement = judgement;
 
   if (differences.size() == 1) comparison.differences = differences.begin()->second;
+  if (contended > 0) {
+    comparison.notes.push_back(
+        fmt::format("Other work shared the device with {} of the cases, so their verdicts may be of that "
+                    "work. Measure them again.",
+                    contended));
+  }
   note_common_change(evidence, comparison);
   note_what_is_unknown(comparison);
   return comparison;

@@ -78,7 +78,8 @@ std::array<Divisor, 2> common_divisors(const Run& base, const Run& now, std::vec
       steps[side] = shared ? static_cast<double>(loops[side]->count) / ranks[side] : 1;
     if (shared) step = fmt::format("call of '{}'", loops[0]->name);
   }
-  if (ranks != std::array{1.0, 1.0}) notes.emplace_back("Times are means over the ranks.");
+  if (ranks != std::array{1.0, 1.0})
+    notes.emplace_back("Times are means over the ranks. A rank that lacks a scope counts as 0.");
   if (steps[0] == steps[1]) return {{{ranks[0]}, {ranks[1]}}};
   notes.push_back(
       fmt::format("Times and counts are per {}: the base has {}, and the new run {}. Work outside them that "

@@ -52,8 +52,9 @@ std::optional<double> resident_bytes_below(pid_t process) {
   return bytes;
 }
 
-Sensor program_sensor(pid_t program) {
-  return [program, host = host_sensor()] {
+Sensor program_sensor(pid_t program, const Spool& spool) {
+  return [program, &spool, host = host_sensor()] {
+    spool.note_alive(program, journal::now());
     Sensed sensed = host();
     std::erase_if(sensed.values, [](const VitalRecord& one) { return one.attribute == "resident memory"; });
     if (const auto bytes = resident_bytes_below(program))
@@ -130,7 +131,7 @@ Recorded record_program(const RecordRequest& request, ProgramWrapper& wrapper, c
   if (!program) spool.remove();
 
   const RunClock clock = [began] { return std::chrono::nanoseconds(journal::now() - began); };
-  Monitor host(program_sensor(program.value()), request.interval, clock);
+  Monitor host(program_sensor(program.value(), spool), request.interval, clock);
   std::deque<Monitor> gpus;
   for (const GpuSensor& gpu : request.gpus) gpus.emplace_back(gpu.sensor, request.interval, clock);
   const ProgramEnd end = wrapper.wait();
@@ -144,6 +145,9 @@ Recorded record_program(const RecordRequest& request, ProgramWrapper& wrapper, c
   for (std::size_t i = 0; i < readings.size(); ++i)
     add_gpu_readings(request.gpus[i], std::move(readings[i]), recording);
   explain_gaps(recording);
+  if (end.status != 0 && recording.run.scopes.empty())
+    run.warnings.push_back(
+        fmt::format("the program failed with status {}, perhaps before its first range", end.status));
   run.absorb(std::move(recording.run));
   return {std::move(run), end.status};
 }
@@ -151,7 +155,7 @@ Recorded record_program(const RecordRequest& request, ProgramWrapper& wrapper, c
 Run recover_recording(const Spool& spool) {
   Run run = spool.begun();
   run.warnings.emplace_back("the recording was recovered, without the exit status and the vitals' readings");
-  JournalContents recording = read_journals(spool.folder(), {});
+  JournalContents recording = read_journals(spool.folder(), spool.last_alive());
   explain_gaps(recording);
   run.absorb(std::move(recording.run));
   return run;

@@ -4,6 +4,8 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include <fstream>
+
 #include "kscope/base/fail.hpp"
 #include "kscope/store/store.hpp"
 
@@ -56,6 +58,17 @@ std::vector<Spool> Spool::abandoned() {
 Path Spool::store() const { return read_file(folder_ / "store").value(); }
 
 Run Spool::begun() const { return decode_run(read_file(folder_ / "run").value()); }
+
+void Spool::note_alive(std::int32_t process, std::int64_t time) const {
+  std::fstream(folder_ / "lock", std::ios::in | std::ios::out) << fmt::format("{} {:20}\n", process, time);
+}
+
+std::map<std::int32_t, std::int64_t> Spool::last_alive() const {
+  std::int32_t process = 0;
+  std::int64_t time = 0;
+  if (!(std::ifstream(folder_ / "lock") >> process >> time)) return {};
+  return {{process, time}};
+}
 
 void Spool::remove() const {
   std::error_code ignored;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "kscope/base/files.hpp"
 #include "kscope/model/run.hpp"
 
@@ -19,6 +21,10 @@ class Spool {
   /// What it was made with. These throw Failure.
   [[nodiscard]] Path store() const;
   [[nodiscard]] Run begun() const;
+
+  /// Notes that the program ran at that time, which is all that a recovery can know of its end.
+  void note_alive(std::int32_t process, std::int64_t time) const;
+  [[nodiscard]] std::map<std::int32_t, std::int64_t> last_alive() const;
 
   void remove() const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <type_traits>
 
 #include "kscope/timing/scope_node.hpp"
 #include "kscope/timing/timer_map.hpp"
@@ -91,7 +92,7 @@ class Recording {
 /// Times the rest of the enclosing block. With KSCOPE_DISABLE defined it is no code, and `name` is not
 /// evaluated.
 #ifdef KSCOPE_DISABLE
-#define KSCOPE_SCOPE(name) static_assert(sizeof(static_cast<::std::string_view>(name)) != 0)
+#define KSCOPE_SCOPE(name) static_assert(::std::is_constructible_v<::std::string_view, decltype(name)>)
 #else
 #define KSCOPE_SCOPE(name) const ::kscope::RecordedScope KSCOPE_UNIQUE_NAME(kscope_scope_, __COUNTER__)(name)
 #endif

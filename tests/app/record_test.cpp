@@ -187,6 +187,7 @@ class RecordTest : public QObject {
     const pid_t recorder = start_serving(process);
     QVERIFY(recorder > 0);
     KSCOPE_CONTAINS(kernelscope({"record", "--recover"}).err, "no recording to recover");
+    QTest::qWait(1000);  // The program does nothing meanwhile, in a range that is open.
     ::kill(recorder, SIGKILL);
     KSCOPE_STATUS(finish(process), -1);
     QTRY_VERIFY(kernelscope({"record", "--", "true"}).err.find("--recover") != std::string::npos);
@@ -197,7 +198,9 @@ class RecordTest : public QObject {
     const Ended ended = kernelscope({"record", "--recover"});
     KSCOPE_STATUS(ended, 0);
     KSCOPE_CONTAINS(ended.err, "the recording of a process was left out");
-    QCOMPARE(recorded_tree(read_store(default_store(), "a=b").value().at(0)), "serve 1\nserve/ready 1\n");
+    const Run run = read_store(default_store(), "a=b").value().at(0);
+    QCOMPARE(recorded_tree(run), "serve 1\nserve/ready 1\n");
+    QVERIFY(run.scopes.begin()->host.value().total > std::chrono::milliseconds(300));
   }
 
   void keepsTheRecordingIfTheStoreFails() {

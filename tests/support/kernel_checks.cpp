@@ -104,8 +104,9 @@ std::string check_against_pytorch(Backend& backend, const Path& folder, DType dt
   const double tolerance = dtype == DType::bf16 ? 5e-2 : dtype == DType::f16 ? 1e-2 : 1e-4;
   std::string faults;
   for (const std::string file : {"torchscript.txt", "export.txt"}) {
-    for (const auto& [backward, fuse] :
-         {std::pair(false, false), {false, true}, {true, false}, {true, true}}) {
+    for (const int variant : {0, 1, 2, 3}) {
+      const bool backward = variant >= 2;
+      const bool fuse = variant % 2 == 1;
       const Plan plan = plan_of(read_file(folder / file).value(), dtype,
                                 {.device = backend.device().type, .requires_grad = backward, .fuse = fuse});
       const Buffers buffers = run_plan(backend, plan, plan_inputs(plan, folder / "inputs"));
