@@ -9,9 +9,9 @@
 /// KSCOPE_SCOPE, and the device time of what the rest of the block queues on `stream`, which must be of the
 /// current device. It never waits for the device.
 #ifdef KSCOPE_DISABLE
-#define KSCOPE_GPU_SCOPE(name, stream)                                                                       \
-  static_assert(sizeof(static_cast<::std::string_view>(name)) + sizeof(static_cast<cudaStream_t>(stream)) != \
-                0)
+#define KSCOPE_GPU_SCOPE(name, stream)                                           \
+  static_assert(::std::is_constructible_v<::std::string_view, decltype(name)> && \
+                ::std::is_convertible_v<decltype(static_cast<cudaStream_t>(stream)), cudaStream_t>)
 #else
 #define KSCOPE_GPU_SCOPE(name, stream)                                                  \
   const ::kscope::GpuScope KSCOPE_UNIQUE_NAME(kscope_scope_, __COUNTER__)(name, stream, \
