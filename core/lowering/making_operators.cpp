@@ -5,6 +5,7 @@
 #include "kscope/base/fail.hpp"
 #include "kscope/bench/operators.hpp"
 #include "kscope/lowering/named_type.hpp"
+#include "kscope/lowering/term_argument.hpp"
 
 namespace kscope {
 namespace {
@@ -58,27 +59,25 @@ Operand lower_contiguous(Call& call, PlanBuilder& plan) {
   return {plan.contiguous(input)};
 }
 
-Formula filling(Call& call, std::string_view name) {
-  const Operand value = call.any(name);
-  if (const auto* view = std::get_if<View>(&value.content)) return *view;
-  if (const auto* number = std::get_if<double>(&value.content)) return *number;
-  fail("'{}' must be a tensor or a number", name);
-}
-
 Operand lower_copy(Call& call, PlanBuilder& plan) {
   const View target = call.tensor("self");
-  const Formula source = filling(call, "src");
+  const Formula source = term(call, "src");
   call.any("non_blocking");
   return {plan.filled(target.shape, source, plan.type_of(target))};
+}
+
+Shape size_argument(Call& call) {
+  Shape shape = call.integers("size");
+  if (element_count(shape) == 0) fail("its result would be empty, and empty tensors cannot be run");
+  return shape;
 }
 
 /// Takes the value from the arguments if `value` is negative.
 template <int value, bool like>
 Operand lower_full(Call& call, PlanBuilder& plan) {
   const std::optional<View> model = like ? std::optional(call.tensor("self")) : std::nullopt;
-  const Shape shape = model ? model->shape : call.integers("size");
-  if (element_count(shape) == 0) fail("its result would be empty, and empty tensors cannot be run");
-  const Formula each = value < 0 ? filling(call, "fill_value") : Formula(value);
+  const Shape shape = model ? model->shape : size_argument(call);
+  const Formula each = value < 0 ? term(call, "fill_value") : Formula(value);
   return {plan.filled(shape, each,
                       wanted_type(call.rest(), plan, model ? plan.type_of(*model) : plan.default_type()))};
 }
@@ -86,8 +85,7 @@ Operand lower_full(Call& call, PlanBuilder& plan) {
 template <int value>
 Operand lower_new_full(Call& call, PlanBuilder& plan) {
   const ElementType type = plan.type_of(call.tensor("self"));
-  const Shape shape = call.integers("size");
-  if (element_count(shape) == 0) fail("its result would be empty, and empty tensors cannot be run");
+  const Shape shape = size_argument(call);
   return {plan.filled(shape, value, wanted_type(call.rest(), plan, type))};
 }
 

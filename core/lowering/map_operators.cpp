@@ -5,25 +5,12 @@
 #include "kscope/base/fail.hpp"
 #include "kscope/bench/operators.hpp"
 #include "kscope/bench/reference.hpp"
+#include "kscope/lowering/term_argument.hpp"
 
 namespace kscope {
 namespace {
 
 using ElementKind = ElementType::Kind;
-
-std::optional<Formula> optional_term(Call& call, std::string_view name) {
-  const Operand operand = call.any(name);
-  if (const auto* view = std::get_if<View>(&operand.content)) return *view;
-  if (const auto* number = std::get_if<double>(&operand.content)) return *number;
-  if (!operand.none()) fail("'{}' must be a tensor or a number", name);
-  return std::nullopt;
-}
-
-Formula term(Call& call, std::string_view name) {
-  auto found = optional_term(call, name);
-  if (!found) fail("'{}' is missing", name);
-  return std::move(*found);
-}
 
 double worked_out(const Formula& formula) {
   if (const auto* number = std::get_if<double>(&formula.head)) return *number;
