@@ -50,7 +50,7 @@ class [[nodiscard]] RecordedScope {
   };
   /// One copy for all call sites, which then fit the processor's instruction cache.
   [[gnu::noinline, gnu::visibility("hidden")]] static void close_now(detail::ScopeNode& node) {
-    node.close(detail::read_cycle_counter());
+    node.close_usually(detail::read_cycle_counter());
   }
   static Entry enter(std::string_view name, std::uint64_t hash);
   static void leave(detail::ScopeNode* node);

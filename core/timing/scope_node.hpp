@@ -119,6 +119,24 @@ struct alignas(64) ScopeNode : ScopeIndex {
     sequence.store(before + 2, release);
   }
 
+  /// As close(), in fewer steps for the usual call: one that is no extreme, and whose square carries nothing.
+  [[gnu::always_inline]] void close_usually(Ticks now) {
+    constexpr auto relaxed = std::memory_order_relaxed;
+    constexpr auto release = std::memory_order_release;
+    const Ticks elapsed = now - opened.load(relaxed);
+    Ticks squares = 0;
+    if (elapsed < least.load(relaxed) || elapsed > most.load(relaxed) ||
+        __builtin_mul_overflow(elapsed, elapsed, &squares) ||
+        __builtin_add_overflow(squares, squares_low.load(relaxed), &squares)) [[unlikely]]
+      return close(now);
+    const std::uint64_t before = sequence.load(relaxed);
+    sequence.store(before + 1, relaxed);
+    opened.store(0, release);
+    total.store(total.load(relaxed) + elapsed, release);
+    squares_low.store(squares, release);
+    sequence.store(before + 2, release);
+  }
+
   struct Reading {
     CallSums closed;
     Ticks opened = 0;
