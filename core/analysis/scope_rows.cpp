@@ -88,7 +88,9 @@ std::vector<ScopeRow> ScopeRows::add_groups(std::optional<ScopeRow> parent,
     groups_[known->second].members.push_back(member);
   }
   for (const ScopeRow row : rows) {
-    if (places(row) > 1) groups_[row].sum = &sums_.emplace_back(sum_of(groups_[row].members));
+    Group& group = groups_[row];
+    if (places(row) > 1) group.sum = &sums_.emplace_back(sum_of(group.members));
+    calls_.add(group.sum != nullptr ? &group.sum->calls : &(*index_)[group.members.front().counted]);
   }
   return rows;
 }
@@ -176,16 +178,15 @@ double ScopeRows::cost_ns(ScopeRow row, Clock clock) const {
 
 std::optional<double> ScopeRows::figure(ScopeRow row, ScopeFigure figure, Clock clock) const {
   if (figure == ScopeFigure::name) return static_cast<double>(to_index(index_->name(scope(row))));
-  const Sum* sum = grouped() ? groups_[row].sum : nullptr;
-  const Scope& calls =
-      sum != nullptr ? sum->calls : (*index_)[grouped() ? groups_[row].members.front().counted : scope(row)];
+  const Scope& calls = calls_of(row);
   if (figure == ScopeFigure::count)
     return calls.count > 0 ? std::optional(static_cast<double>(calls.count)) : std::nullopt;
   const auto& time = time_on(calls, clock);
   if (!time || is_view(calls)) return std::nullopt;
   switch (figure) {
     case ScopeFigure::total:
-      if (sum != nullptr) return clock == Clock::device ? sum->device_ns : sum->host_ns;
+      if (const Sum* sum = grouped() ? groups_[row].sum : nullptr)
+        return clock == Clock::device ? sum->device_ns : sum->host_ns;
       return static_cast<double>(time->total.count());
     case ScopeFigure::self:
       return static_cast<double>(time->self.count());
@@ -217,6 +218,14 @@ void ScopeRows::sort(std::vector<ScopeRow>& rows, ScopeFigure by, Clock clock, b
   std::vector<KeyedScopeRow> keyed;
   keyed.reserve(rows.size());
   for (const ScopeRow row : rows) {
+    // Rows lie anywhere among the scopes, and waiting for each in turn would be most of the time.
+    if (const std::size_t ahead = keyed.size() + 16; by != ScopeFigure::name && ahead < rows.size()) {
+      const Scope& next = calls_of(rows[ahead]);
+      __builtin_prefetch(&next.count);
+      __builtin_prefetch(&time_on(next, clock));
+      __builtin_prefetch(&time_on(next, clock) + 1);
+      __builtin_prefetch(&next.measures);
+    }
     const auto key = figure(row, by, clock);
     keyed.emplace_back(
         ordered_bits(key ? (descending ? -*key : *key) : std::numeric_limits<double>::infinity()), row);

@@ -94,14 +94,18 @@ class ScopeRows {
   std::vector<ScopeRow> add_groups(std::optional<ScopeRow> parent, const std::vector<Member>& members);
   [[nodiscard]] Sum sum_of(const std::vector<Member>& members) const;
   [[nodiscard]] std::optional<ScopeId> caller(ScopeId id) const;
+  [[nodiscard]] const Scope& calls_of(ScopeRow row) const {
+    return grouped() ? *calls_[row] : (*index_)[scope(row)];
+  }
   [[nodiscard]] double cost_ns(ScopeRow row, Clock clock) const;
   [[nodiscard]] bool grouped() const { return arrangement_ != Arrangement::top_down; }
 
   std::shared_ptr<const ScopeIndex> index_;
   Arrangement arrangement_;
   std::optional<ScopeId> top_;
-  IdVector<ScopeRow, Group> groups_;   // Empty top-down, where a row has its scope's number.
-  IdVector<ScopeRow, ScopeId> named_;  // Each group's first member, side by side for a quick search.
+  IdVector<ScopeRow, Group> groups_;        // Empty top-down, where a row has its scope's number.
+  IdVector<ScopeRow, ScopeId> named_;       // Each group's first member, side by side for a quick search.
+  IdVector<ScopeRow, const Scope*> calls_;  // Each group's sum or only member, likewise for a quick sort.
   std::vector<std::optional<ScopeRow>> root_by_name_;
   std::deque<Sum> sums_;
   std::vector<ScopeRow> roots_;
