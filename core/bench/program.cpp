@@ -19,6 +19,16 @@ bool runs_down(const View& view, std::size_t dimension) {
   return view.strides.back() > 1 && view.strides[dimension] == 1 && view.shape[dimension] > 1;
 }
 
+template <class Viewed, class Program>
+std::vector<Viewed*> views_in(Program& program) {
+  std::vector<Viewed*> all;
+  for (auto& term : program.terms) {
+    if (auto* view = std::get_if<View>(&term)) all.push_back(view);
+  }
+  for (auto& store : program.stores) all.push_back(&store.view);
+  return all;
+}
+
 }  // namespace
 
 TermId ProgramStep::add(Term term) {
@@ -51,14 +61,9 @@ ProgramStep ProgramStep::pruned() const {
   return lean;
 }
 
-std::vector<View*> ProgramStep::views() {
-  std::vector<View*> all;
-  for (Term& term : terms) {
-    if (auto* view = std::get_if<View>(&term)) all.push_back(view);
-  }
-  for (Store& store : stores) all.push_back(&store.view);
-  return all;
-}
+std::vector<View*> ProgramStep::views() { return views_in<View>(*this); }
+
+std::vector<const View*> ProgramStep::views() const { return views_in<const View>(*this); }
 
 ProgramStep ProgramStep::arranged() const {
   ProgramStep program = *this;
@@ -82,9 +87,7 @@ ProgramStep ProgramStep::arranged() const {
 }
 
 bool ProgramStep::transposes() const {
-  ProgramStep copy = *this;
-  return std::ranges::any_of(copy.views(),
-                             [](const View* view) { return runs_down(*view, view->rank() - 2); });
+  return std::ranges::any_of(views(), [](const View* view) { return runs_down(*view, view->rank() - 2); });
 }
 
 }  // namespace kscope

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <variant>
 
 #include "kscope/base/id_vector.hpp"
 #include "kscope/bench/map_op.hpp"
 #include "kscope/bench/view.hpp"
+#include "kscope/tensor/dtype.hpp"
 
 namespace kscope {
 
@@ -52,6 +54,14 @@ struct ProgramStep {
 
   /// The loads in order, then the stores.
   [[nodiscard]] std::vector<View*> views();
+  [[nodiscard]] std::vector<const View*> views() const;
+
+  /// `dtype_of` gives a buffer's.
+  template <class DTypeOf>
+  [[nodiscard]] bool computes_in_f64(DTypeOf dtype_of) const {
+    return std::ranges::any_of(views(),
+                               [&](const View* view) { return dtype_of(view->buffer) == DType::f64; });
+  }
 
   /// The same work as a kernel walks it: in the first store's order, in the fewest dimensions but at least
   /// two. If it transposes, the last dimension but one is the one along which the transposed view is

@@ -31,16 +31,12 @@ bool fills_buffer(const Plan& plan, const View& view) {
   return view.contiguous() && view.size() == element_count(plan.buffers[view.buffer]);
 }
 
-bool computes_in_doubles(const Plan& plan, ProgramStep program) {
-  return std::ranges::any_of(
-      program.views(), [&](const View* view) { return plan.elements[view->buffer].dtype == DType::f64; });
-}
-
 }  // namespace
 
 std::optional<ProgramStep> fused_programs(const Plan& plan, const ProgramStep& first,
                                           const ProgramStep& second, const std::vector<BufferId>& kept) {
-  if (computes_in_doubles(plan, first) != computes_in_doubles(plan, second)) return std::nullopt;
+  const auto dtype_of = [&](BufferId buffer) { return plan.elements[buffer].dtype; };
+  if (first.computes_in_f64(dtype_of) != second.computes_in_f64(dtype_of)) return std::nullopt;
   ProgramStep both;
   bool possible = true;
   const auto follow = [&](const View& view, const View& through) {
