@@ -32,51 +32,46 @@ Launch copy_rows(const View& from, const View& to, const Buffers& buffers) {
   };
 }
 
-/// Past the cache, which saves reading the lines that are overwritten, if alignment allows.
-template <class T>
-void stream_out(const T* from, std::int64_t count, T* to) {
-  constexpr std::int64_t each = 16 / sizeof(T);
-  if (reinterpret_cast<std::uintptr_t>(to) % 64 != 0 || count % (4 * each) != 0)
-    return static_cast<void>(std::copy_n(from, count, to));
-  for (std::int64_t i = 0; i < count; i += each)
-    _mm_stream_si128(reinterpret_cast<__m128i*>(to + i),
-                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i)));
-}
-
-/// A tile goes through a padded block, so that both matrices are walked along their rows.
+/// Beyond the cache, a task reads along a few of the source's rows, and writes one whole cache line of each
+/// of many of the target's. Where lines do not fall so, tiles are about square.
 template <class T>
 Launch copy_transposing(const View& from, const View& to, const Buffers& buffers) {
-  constexpr std::int64_t bytes = sizeof(T);
-  static constexpr std::int64_t beyond_cache = (16 << 20) / bytes;
-  static constexpr std::int64_t tall = 2048 / bytes;
-  static constexpr std::int64_t wide = 256 / bytes;
-  static constexpr std::int64_t padded = wide + 64 / bytes;
-  return [source = Matrices<float>(from, buffers), target = Matrices<float>(to, buffers), count = from.size(),
-          from_stride = from.strides.back(), to_stride = to.strides[to.rank() - 2],
-          scratch = Scratch<float>(tall * padded * bytes / 4)](Stream /*none*/) {
-    const std::int64_t down = parts_of(source.rows(), tall);
-    const std::int64_t across = parts_of(source.columns(), wide);
-    share_out(count / source.rows() / source.columns() * down * across, count,
-              [&](std::int64_t first, std::int64_t end) {
-                T* const block = reinterpret_cast<T*>(scratch.mine());
-                for (std::int64_t task = first; task < end; ++task) {
-                  Tile tile{task / across / down, task / across % down * tall, task % across * wide};
-                  tile.rows = std::min(tall, source.rows() - tile.row);
-                  tile.columns = std::min(wide, source.columns() - tile.column);
-                  transpose(reinterpret_cast<const T*>(source.start(tile)), from_stride, block, padded,
-                            tile.rows, tile.columns);
-                  T* const rows = reinterpret_cast<T*>(target.start(tile));
-                  for (std::int64_t row = 0; row < tile.rows; ++row) {
-                    if (count >= beyond_cache) {
-                      stream_out(block + row * padded, tile.columns, rows + row * to_stride);
-                    } else {
-                      std::copy_n(block + row * padded, tile.columns, rows + row * to_stride);
+  constexpr std::int64_t line = cache_line / sizeof(T);
+  constexpr std::int64_t beyond_cache = (16 << 20) / sizeof(T);
+  const bool streams = from.size() >= beyond_cache &&
+                       reinterpret_cast<std::uintptr_t>(address_of(to, buffers)) % cache_line == 0 &&
+                       std::all_of(to.strides.begin(), to.strides.end() - 1,
+                                   [](std::int64_t stride) { return stride % line == 0; });
+  const std::int64_t tall = streams ? 1024 : 64;
+  const std::int64_t wide = streams ? line : 4 * line;
+  return
+      [=, source = Matrices<float>(from, buffers), target = Matrices<float>(to, buffers), count = from.size(),
+       from_stride = from.strides.back(), to_stride = to.strides[to.rank() - 2]](Stream /*none*/) {
+        const std::int64_t down = parts_of(source.rows(), tall);
+        const std::int64_t across = parts_of(source.columns(), wide);
+        share_out(count / source.rows() / source.columns() * down * across, count,
+                  [&](std::int64_t first, std::int64_t end) {
+                    for (std::int64_t task = first; task < end; ++task) {
+                      Tile tile{task / across / down, task / across % down * tall, task % across * wide};
+                      tile.rows = std::min(tall, source.rows() - tile.row);
+                      tile.columns = std::min(wide, source.columns() - tile.column);
+                      const T* const read = reinterpret_cast<const T*>(source.start(tile));
+                      T* const written = reinterpret_cast<T*>(target.start(tile));
+                      if (streams && tile.columns == wide) {
+                        vector_kernels().Transposition<T>::transpose_into_lines(read, from_stride, written,
+                                                                                to_stride, tile.rows);
+                        continue;
+                      }
+                      if (tile.column + 2 * wide <= source.columns()) {
+                        const Tile next{tile.matrix, tile.row, tile.column + wide, tile.rows, wide};
+                        source.prefetch(next);
+                        target.prefetch(next);
+                      }
+                      transpose(read, from_stride, written, to_stride, tile.rows, tile.columns);
                     }
-                  }
-                }
-                _mm_sfence();
-              });
-  };
+                    _mm_sfence();
+                  });
+      };
 }
 
 }  // namespace

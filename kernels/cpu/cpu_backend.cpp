@@ -1,7 +1,6 @@
-#include <sys/mman.h>
-
 #include "cpu_probe.hpp"
 #include "cpu_stopwatch.hpp"
+#include "huge_pages.hpp"
 #include "kscope/base/fail.hpp"
 #include "kscope/base/units.hpp"
 #include "steps.hpp"
@@ -20,13 +19,7 @@ class CpuBackend final : public Backend {
       fail("out of memory: a tensor needs {}, and cpu has {} free", format_bytes(wanted),
            format_bytes(free_host_bytes()));
     }
-    std::shared_ptr<std::byte> block = Memory::allocate(bytes);
-    // Huge pages, where the system offers them, spare strided kernels most of their TLB misses.
-    constexpr std::size_t huge_page = 2 << 20;
-    void* start = block.get();
-    if (std::align(huge_page, huge_page, start, bytes) != nullptr)
-      ::madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-    return block;
+    return bytes < huge_page ? Memory::allocate(bytes) : allocate_huge_pages(bytes);
   }
 
   Launch prepare(const Step& step, const Buffers& buffers) override {

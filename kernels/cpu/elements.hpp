@@ -16,6 +16,9 @@ namespace kscope::cpu {
 template <class T>
 using RealOf = std::conditional_t<std::is_same_v<T, double>, double, float>;
 
+template <class Real>
+inline constexpr DType dtype_of_real = std::is_same_v<Real, double> ? DType::f64 : DType::f32;
+
 template <class T>
 const T* elements_of(const View& view, const Buffers& buffers) {
   return reinterpret_cast<const T*>(address_of(view, buffers));
@@ -32,8 +35,7 @@ template <class Real>
 class Scratch {
  public:
   explicit Scratch(std::int64_t each)
-      : each_((each + 63) / 64 * 64),
-        all_({omp_get_max_threads(), each_}, sizeof(Real) == 8 ? DType::f64 : DType::f32) {}
+      : each_((each + 63) / 64 * 64), all_({omp_get_max_threads(), each_}, dtype_of_real<Real>) {}
   [[nodiscard]] Real* mine() const { return all_.data<Real>() + omp_get_thread_num() * each_; }
 
  private:
@@ -46,6 +48,13 @@ constexpr std::int64_t parts_of(std::int64_t count, std::int64_t each) { return 
 template <class T>
 const RealKernels<RealOf<T>>& real_kernels() {
   return vector_kernels();
+}
+
+/// `to[r * to_stride + c] = from[c * from_stride + r]`.
+template <class T>
+void transpose(const T* from, std::int64_t from_stride, T* to, std::int64_t to_stride, std::int64_t rows,
+               std::int64_t columns) {
+  vector_kernels().Transposition<T>::transpose(from, from_stride, to, to_stride, rows, columns);
 }
 
 /// Contiguous elements as reals: themselves, or their conversion in `scratch`.

@@ -21,26 +21,34 @@ class ProgramKernel {
     tile_rows_ = tile_columns_ >= long_row ? 1 : std::min(rows_, block / tile_columns_);
     for (const ProgramStep::Term& term : program.terms) add_term(term, buffers);
     for (const ProgramStep::Store& store : program.stores) add_store(store, buffers);
+    if (program.transposes()) {
+      for (const View* view : program.views()) prefetched_.emplace_back(*view, buffers);
+    }
     scratch_ = Scratch<Real>(assign_blocks() * block);
   }
 
   void operator()(Stream /*none*/) const {
     const std::int64_t down = parts_of(rows_, tile_rows_);
     const std::int64_t across = parts_of(columns_, tile_columns_);
-    share_out(count_ / rows_ / columns_ * down * across, count_ * std::ssize(terms_) / 2,
-              [&](std::int64_t first, std::int64_t end) {
-                Real* const blocks = scratch_.mine();
-                Tile tile{first / across / down, first / across % down * tile_rows_,
-                          first % across * tile_columns_};
-                for (std::int64_t task = first; task < end; ++task) {
-                  tile.rows = std::min(tile_rows_, rows_ - tile.row);
-                  tile.columns = std::min(tile_columns_, columns_ - tile.column);
-                  run(tile, blocks);
-                  tile.column = (tile.column + tile.columns) % columns_;
-                  if (tile.column == 0) tile.row = (tile.row + tile.rows) % rows_;
-                  if (tile.column == 0 && tile.row == 0) ++tile.matrix;
-                }
-              });
+    share_out(
+        count_ / rows_ / columns_ * down * across, count_ * std::ssize(terms_) / 2,
+        [&](std::int64_t first, std::int64_t end) {
+          Real* const blocks = scratch_.mine();
+          Tile tile{first / across / down, first / across % down * tile_rows_,
+                    first % across * tile_columns_};
+          for (std::int64_t task = first; task < end; ++task) {
+            tile.rows = std::min(tile_rows_, rows_ - tile.row);
+            tile.columns = std::min(tile_columns_, columns_ - tile.column);
+            if (tile.column + 2 * tile.columns <= columns_) {
+              for (const Matrices<Real>& tensor : prefetched_)
+                tensor.prefetch({tile.matrix, tile.row, tile.column + tile.columns, tile.rows, tile.columns});
+            }
+            run(tile, blocks);
+            tile.column = (tile.column + tile.columns) % columns_;
+            if (tile.column == 0) tile.row = (tile.row + tile.rows) % rows_;
+            if (tile.column == 0 && tile.row == 0) ++tile.matrix;
+          }
+        });
   }
 
  private:
@@ -140,16 +148,16 @@ class ProgramKernel {
   std::int64_t tile_columns_ = 1;
   std::vector<Term> terms_;
   std::vector<std::pair<std::size_t, Matrices<Real>>> stores_;
+  std::vector<Matrices<Real>> prefetched_;
   Scratch<Real> scratch_{0};
 };
 
 }  // namespace
 
 Launch prepare_step(const ProgramStep& step, const Buffers& buffers, const Tensor& /*output*/) {
-  ProgramStep program = step.arranged();
+  const ProgramStep program = step.arranged();
   if (Launch copy = prepare_copy(program, buffers)) return copy;
-  if (std::ranges::any_of(program.views(),
-                          [&](const View* view) { return buffers[view->buffer].dtype() == DType::f64; }))
+  if (program.computes_in_f64([&](BufferId buffer) { return buffers[buffer].dtype(); }))
     return ProgramKernel<double>(program, buffers);
   return ProgramKernel<float>(program, buffers);
 }

@@ -2,6 +2,7 @@
 
 #include "elements.hpp"
 #include "gemm.hpp"
+#include "linear_layer.hpp"
 #include "steps.hpp"
 
 namespace kscope::cpu {
@@ -59,38 +60,30 @@ class MatmulKernel {
       : a_(step.a, buffers),
         b_(step.b, buffers),
         bias_(elements_of<T>(step.bias, buffers)),
-        activation_(step.activation),
         out_(output.data<T>()),
         batch_(step.a.shape[0]),
         m_(step.a.shape[1]),
         n_(step.b.shape[2]),
         k_(step.a.shape[2]),
-        sums_({std::is_floating_point_v<T> ? 0 : batch_, m_, n_}) {}
+        sums_({std::is_floating_point_v<T> ? 0 : batch_, m_, n_}),
+        widened_bias_({std::is_floating_point_v<T> ? 0 : n_}),
+        layer_(LinearLayer<Real>::if_faster(step)),
+        activate_(layer_ || step.activation == MapOp::copy ? nullptr
+                                                           : real_kernels<T>().map(step.activation)) {}
 
   void operator()(Stream /*none*/) const {
     a_.convert();
     b_.convert();
-    const auto each_row = [this](auto work) {
-      share_out(batch_ * m_, batch_ * m_ * n_, [&](std::int64_t first, std::int64_t end) {
-        for (std::int64_t row = first; row < end; ++row) work(row * n_);
-      });
-    };
-    if (bias_ != nullptr) {
-      each_row([this](std::int64_t at) {
-        if (const Real* bias = as_reals(bias_, n_, sums() + at); bias != sums() + at)
-          std::copy_n(bias, n_, sums() + at);
-      });
+    const Real* const bias = as_reals(bias_, n_, reinterpret_cast<Real*>(widened_bias_.bytes().data()));
+    if (layer_) {
+      (*layer_)(a_.matrix(0), b_.matrix(0), bias, sums());
+    } else {
+      multiply(bias);
     }
-    // Inside a parallel region OpenBLAS keeps to one thread, so a large batch is shared out instead.
-    share_out(batch_, batch_ < omp_get_max_threads() ? 0 : batch_ * m_ * n_,
-              [this](std::int64_t first, std::int64_t end) {
-                for (std::int64_t index = first; index < end; ++index) multiply(index);
-              });
-    if (activation_ == MapOp::copy && std::is_floating_point_v<T>) return;
-    const auto activate = real_kernels<T>().map(activation_);
-    each_row([&](std::int64_t at) {
-      write_reals(out_ + at, n_, sums() + at, [&](Real* row) {
-        if (activation_ != MapOp::copy) activate({{{row}}}, row, static_cast<std::size_t>(n_));
+    if (activate_ == nullptr && std::is_floating_point_v<T>) return;
+    each_row([this](std::int64_t at) {
+      write_reals(out_ + at, n_, sums() + at, [this](Real* row) {
+        if (activate_ != nullptr) activate_({{{row}}}, row, static_cast<std::size_t>(n_));
       });
     });
   }
@@ -106,20 +99,35 @@ class MatmulKernel {
     }
   }
 
-  void multiply(std::int64_t index) const {
-    gemm(a_.matrix(index), b_.matrix(index), bias_ != nullptr, sums() + index * m_ * n_, n_, m_, n_, k_);
+  template <class Work>
+  void each_row(Work work) const {
+    share_out(batch_ * m_, batch_ * m_ * n_, [&](std::int64_t first, std::int64_t end) {
+      for (std::int64_t row = first; row < end; ++row) work(row * n_);
+    });
+  }
+
+  void multiply(const Real* bias) const {
+    if (bias != nullptr) each_row([&](std::int64_t at) { std::copy_n(bias, n_, sums() + at); });
+    // Inside a parallel region OpenBLAS keeps to one thread, so a large batch is shared out instead.
+    share_out(batch_, batch_ < omp_get_max_threads() ? 0 : batch_ * m_ * n_,
+              [&](std::int64_t first, std::int64_t end) {
+                for (std::int64_t i = first; i < end; ++i)
+                  gemm(a_.matrix(i), b_.matrix(i), bias != nullptr, sums() + i * m_ * n_, n_, m_, n_, k_);
+              });
   }
 
   Factor<T> a_;
   Factor<T> b_;
   const T* bias_;
-  MapOp activation_;
   T* out_;
   std::int64_t batch_;
   std::int64_t m_;
   std::int64_t n_;
   std::int64_t k_;
   Tensor sums_;
+  Tensor widened_bias_;
+  std::optional<LinearLayer<Real>> layer_;
+  typename RealKernels<Real>::Map activate_;  // Null if there is no activation, or the layer applies it.
 };
 
 }  // namespace

@@ -21,7 +21,7 @@ class ReduceKernel {
         fold_(std::clamp<std::int64_t>(256 / inner_, 1, count_)),
         stretch_(inner_ == 1 ? block : 256 * fold_),
         parts_(parts_of(count_, stretch_)),
-        partial_({outer_, parts_, inner_}, sizeof(Real) == 8 ? DType::f64 : DType::f32) {}
+        partial_({outer_, parts_, inner_}, dtype_of_real<Real>) {}
 
   void operator()(Stream /*none*/) const {
     const std::int64_t blocks = parts_of(inner_, block);

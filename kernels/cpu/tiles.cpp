@@ -1,42 +1,7 @@
 #include "tiles.hpp"
 
-#include <emmintrin.h>
-
-#include <cstring>
-
 namespace kscope::cpu {
 namespace {
-
-/// A square of 16 bytes a side. Interleaving the first half of the rows with the second turns it, if that is
-/// done once for each bit of an index.
-template <class T>
-void transpose_square(const T* from, std::int64_t from_stride, T* to, std::int64_t to_stride) {
-  constexpr std::int64_t side = 16 / sizeof(T);
-  __m128i rows[side];
-#pragma GCC unroll 8
-  for (std::int64_t i = 0; i < side; ++i)
-    rows[i] = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i * from_stride));
-#pragma GCC unroll 8
-  for (std::int64_t round = 1; round < side; round *= 2) {
-    __m128i mixed[side];
-#pragma GCC unroll 8
-    for (std::int64_t i = 0; i < side / 2; ++i) {
-      const __m128i a = rows[i];
-      const __m128i b = rows[i + side / 2];
-      mixed[2 * i] = side == 8   ? _mm_unpacklo_epi16(a, b)
-                     : side == 4 ? _mm_unpacklo_epi32(a, b)
-                                 : _mm_unpacklo_epi64(a, b);
-      mixed[2 * i + 1] = side == 8   ? _mm_unpackhi_epi16(a, b)
-                         : side == 4 ? _mm_unpackhi_epi32(a, b)
-                                     : _mm_unpackhi_epi64(a, b);
-    }
-#pragma GCC unroll 8
-    for (std::int64_t i = 0; i < side; ++i) rows[i] = mixed[i];
-  }
-#pragma GCC unroll 8
-  for (std::int64_t i = 0; i < side; ++i)
-    _mm_storeu_si128(reinterpret_cast<__m128i*>(to + i * to_stride), rows[i]);
-}
 
 constexpr std::int64_t converted_at_once = 512;
 
@@ -73,30 +38,6 @@ void write_line(const Real* from, T* to, std::int64_t stride, std::int64_t count
 }
 
 }  // namespace
-
-template <class T>
-void transpose(const T* from, std::int64_t from_stride, T* to, std::int64_t to_stride, std::int64_t rows,
-               std::int64_t columns) {
-  constexpr std::int64_t side = 16 / sizeof(T);
-  const std::int64_t whole_rows = rows / side * side;
-  const std::int64_t whole_columns = columns / side * side;
-  // In squares of a cache line, asking meanwhile for the lines of the next strip.
-  constexpr std::int64_t line = 4 * side;
-  for (std::int64_t strip = 0; strip < whole_columns; strip += line) {
-    for (std::int64_t first = 0; first < whole_rows; first += line) {
-      for (std::int64_t c = strip; c < std::min(strip + line, whole_columns); c += side) {
-        for (std::int64_t ahead = c + line; ahead < c + line + side; ++ahead)
-          __builtin_prefetch(from + ahead * from_stride + first, 0, 2);
-        for (std::int64_t r = first; r < std::min(first + line, whole_rows); r += side)
-          transpose_square(from + c * from_stride + r, from_stride, to + r * to_stride + c, to_stride);
-      }
-    }
-  }
-  for (std::int64_t r = 0; r < rows; ++r) {
-    for (std::int64_t c = r < whole_rows ? whole_columns : 0; c < columns; ++c)
-      to[r * to_stride + c] = from[c * from_stride + r];
-  }
-}
 
 template <class Real>
 Matrices<Real>::Matrices(const View& view, const Buffers& buffers)
@@ -135,11 +76,20 @@ void Matrices<Real>::write(const Tile& tile, const Real* from) const {
   });
 }
 
+template <class Real>
+void Matrices<Real>::prefetch(const Tile& tile) const {
+  const bool turned = column_stride_ != 1;
+  if (turned && row_stride_ != 1) return;
+  const std::int64_t length = (turned ? tile.rows : tile.columns) * element_bytes_;
+  const std::int64_t stride = (turned ? column_stride_ : row_stride_) * element_bytes_;
+  const std::byte* const first = start(tile);
+  for (std::int64_t line = 0; line < (turned ? tile.columns : tile.rows); ++line) {
+    for (std::int64_t at = 0; at < length; at += cache_line)
+      __builtin_prefetch(first + line * stride + at, 0, 2);
+  }
+}
+
 template class Matrices<float>;
 template class Matrices<double>;
-template void transpose(const std::uint16_t*, std::int64_t, std::uint16_t*, std::int64_t, std::int64_t,
-                        std::int64_t);
-template void transpose(const float*, std::int64_t, float*, std::int64_t, std::int64_t, std::int64_t);
-template void transpose(const double*, std::int64_t, double*, std::int64_t, std::int64_t, std::int64_t);
 
 }  // namespace kscope::cpu

@@ -33,6 +33,9 @@ class Matrices {
   void read(const Tile& tile, Real* to) const;
   void write(const Tile& tile, const Real* from) const;
 
+  /// For tiles of short rows, whose lines the processor does not foresee.
+  void prefetch(const Tile& tile) const;
+
   /// Where the tile's first element is.
   [[nodiscard]] std::byte* start(const Tile& tile) const {
     const std::int64_t element =
@@ -50,10 +53,5 @@ class Matrices {
   std::int64_t row_stride_;
   std::int64_t column_stride_;
 };
-
-/// `to[r * to_stride + c] = from[c * from_stride + r]`.
-template <class T>
-void transpose(const T* from, std::int64_t from_stride, T* to, std::int64_t to_stride, std::int64_t rows,
-               std::int64_t columns);
 
 }  // namespace kscope::cpu

@@ -18,7 +18,8 @@
 #include <hwy/highway.h>
 
 #include "vector_maths-inl.hpp"
-// It needs the one above.
+// These need the one above.
+#include "vector_blocks-inl.hpp"
 #include "vector_rows-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -101,8 +102,8 @@ typename RealKernels<Real>::Map map(MapOp op) {
 
 template <class Real>
 RealKernels<Real> real_kernels() {
-  return {map<Real>,  sum<Real>,           maximum<Real, true>, softmax<Real>, softmax_gradient<Real>,
-          norm<Real>, norm_gradient<Real>, combine_rows<Real>};
+  return {map<Real>,  sum<Real>,           maximum<Real, true>, softmax<Real>,       softmax_gradient<Real>,
+          norm<Real>, norm_gradient<Real>, combine_rows<Real>,  multiply_panel<Real>};
 }
 
 VectorKernels kernels() {
@@ -110,6 +111,9 @@ VectorKernels kernels() {
           real_kernels<double>(),
           {widen<Half>, narrow<Half>},
           {widen<BFloat16>, narrow<BFloat16>},
+          {transpose<std::uint16_t>, transpose_into_lines<std::uint16_t>},
+          {transpose<float>, transpose_into_lines<float>},
+          {transpose<double>, transpose_into_lines<double>},
           hwy::TargetName(HWY_TARGET)};
 }
 

@@ -2,11 +2,14 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 #include "kscope/bench/map_op.hpp"
 #include "kscope/tensor/dtype.hpp"
 
 namespace kscope::cpu {
+
+inline constexpr std::int64_t cache_line = 64;
 
 /// No vector has more lanes.
 inline constexpr std::size_t most_lanes = 16;
@@ -18,6 +21,11 @@ struct MapOperand {
   const Real* data = nullptr;
   std::size_t mask = ~std::size_t{0};
 };
+
+/// The shape of RealKernels::multiply_panel's sums.
+inline constexpr std::int64_t panel_factors = 6;
+template <class Real>
+inline constexpr std::int64_t panel_width = 256 / sizeof(Real);
 
 struct SoftmaxForm {
   double scale = 1;
@@ -50,6 +58,24 @@ struct RealKernels {
   /// The sum of `terms` rows of a matrix, each times its factor. The rows are `stride` apart.
   void (*combine_rows)(const Real* factors, const std::int32_t* rows, std::size_t terms, const Real* matrix,
                        std::size_t stride, Real* out, std::size_t count);
+
+  /// `sums[f * stride + i] += factors[f][k] * panel[k * panel_width + i]` for each k under `depth`. It is
+  /// null without AVX-512.
+  using PanelProduct = void (*)(const std::array<const Real*, panel_factors>& factors, const Real* panel,
+                                std::int64_t depth, Real* sums, std::int64_t stride);
+  PanelProduct multiply_panel;
+};
+
+template <class T>
+struct Transposition {
+  /// `to[r * to_stride + c] = from[c * from_stride + r]`.
+  void (*transpose)(const T* from, std::int64_t from_stride, T* to, std::int64_t to_stride, std::int64_t rows,
+                    std::int64_t columns);
+
+  /// The same where each row of the target is one cache line. They are written past the cache, which saves
+  /// reading them, and other threads see them after a store fence.
+  void (*transpose_into_lines)(const T* from, std::int64_t from_stride, T* to, std::int64_t to_stride,
+                               std::int64_t rows);
 };
 
 /// Conversions between a 16-bit type and the floats in which it is computed.
@@ -59,7 +85,13 @@ struct Conversions {
   void (*narrow)(const float* from, Narrow* to, std::size_t count);
 };
 
-struct VectorKernels : RealKernels<float>, RealKernels<double>, Conversions<Half>, Conversions<BFloat16> {
+struct VectorKernels : RealKernels<float>,
+                       RealKernels<double>,
+                       Conversions<Half>,
+                       Conversions<BFloat16>,
+                       Transposition<std::uint16_t>,
+                       Transposition<float>,
+                       Transposition<double> {
   const char* instruction_set;
 };
 

@@ -71,21 +71,25 @@ double relative_error(const Tensor& a, const Tensor& b) {
   return std::isnan(difference) ? infinity : std::sqrt(difference / size);
 }
 
-std::string check_graphs(Backend& backend, DType dtype, std::string_view only, PlanOptions options) {
+std::string check_graph(Backend& backend, std::string_view text, DType dtype, PlanOptions options) {
   options.device = backend.device().type;
+  const Plan plan = plan_of(text, dtype, options);
+  const std::vector<Tensor> inputs = plan_inputs(plan, {});
+  const Buffers buffers = allocate_buffers(plan, inputs, backend);
+  const CheckOutcome verdict =
+      verify(plan, inputs, buffers, [&](const Step& step) { run_step(backend, step, buffers); });
+  return verdict.coarse.value_or("") + verdict.fault.value_or("");
+}
+
+std::string check_graphs(Backend& backend, DType dtype, std::string_view only, const PlanOptions& options) {
   std::string faults;
   int checked = 0;
   for (const auto& entry : std::filesystem::directory_iterator(KSCOPE_SOURCE "/resources/checks/graphs")) {
     const Path& file = entry.path();
     if (!only.empty() && file.stem() != only) continue;
-    const Plan plan = plan_of(read_file(file).value(), dtype, options);
-    const std::vector<Tensor> inputs = plan_inputs(plan, {});
-    const Buffers buffers = allocate_buffers(plan, inputs, backend);
-    const CheckOutcome verdict =
-        verify(plan, inputs, buffers, [&](const Step& step) { run_step(backend, step, buffers); });
-    if (verdict.coarse) faults += *verdict.coarse;
-    if (verdict.fault)
-      faults += file.stem().string() + " is wrong in " + to_string(dtype) + ": " + *verdict.fault + "\n";
+    const std::string fault = check_graph(backend, read_file(file).value(), dtype, options);
+    if (!fault.empty())
+      faults += fmt::format("{} is wrong in {}: {}\n", file.stem().string(), to_string(dtype), fault);
     ++checked;
   }
   return checked > 0 ? faults : "there is no graph to check";

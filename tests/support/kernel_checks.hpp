@@ -7,9 +7,13 @@
 /// The checks that every back end's kernels must pass. Each returns what was wrong, or nothing.
 namespace kscope::test {
 
-/// Runs the graphs of resources/checks/graphs against the float64 reference.
+/// Runs a graph against the float64 reference.
+[[nodiscard]] std::string check_graph(Backend& backend, std::string_view text, DType dtype,
+                                      PlanOptions options = {});
+
+/// The same for the graphs of resources/checks/graphs.
 [[nodiscard]] std::string check_graphs(Backend& backend, DType dtype, std::string_view only = {},
-                                       PlanOptions options = {});
+                                       const PlanOptions& options = {});
 
 /// Runs the case in a folder, in both dialects, fused and not, against PyTorch's outputs and gradients.
 [[nodiscard]] std::string check_against_pytorch(Backend& backend, const Path& folder, DType dtype);
