@@ -1,4 +1,5 @@
 kscope_test_program(runner_tests
+  allocation_test.cpp
   axis_test.cpp
   cpu_kernel_test.cpp
   lowering_test.cpp
