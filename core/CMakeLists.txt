@@ -66,6 +66,7 @@ add_library(kscope_core SHARED
   import/open.cpp
   import/open_timeline.cpp
   import/results_csv.cpp
+  ir/backward_links.cpp
   ir/cursor.cpp
   ir/diagram.cpp
   ir/export_parser.cpp

@@ -9,6 +9,7 @@
 #include "kscope/analysis/scope_tree.hpp"
 #include "kscope/analysis/short_name.hpp"
 #include "kscope/base/units.hpp"
+#include "kscope/ir/backward_links.hpp"
 #include "kscope/ir/graph_printer.hpp"
 #include "kscope/ir/tensor_type.hpp"
 
@@ -83,7 +84,8 @@ void shorten_title(Facts& facts) {
     add_text_fact(facts, "full name", std::exchange(facts.title, std::move(title)));
 }
 
-void add_node_facts(Facts& facts, const Graph& graph, const Node& node) {
+void add_node_facts(Facts& facts, const Graph& graph, NodeId id) {
+  const Node& node = graph.nodes[id];
   add_text_fact(facts, "inputs", print_arguments(graph, node.arguments));
   for (const ValueId output : node.outputs)
     add_text_fact(facts, "output", brief_type(graph.values[output].type));
@@ -94,6 +96,12 @@ void add_node_facts(Facts& facts, const Graph& graph, const Node& node) {
       members += (members.empty() ? "" : ", ") + graph.nodes[member].op;
     add_text_fact(facts, "holds", std::move(members));
   }
+  std::string backward;
+  for (const NodeId other : nodes_in_other_pass(graph, id)) {
+    if (find_field(graph.nodes[other].attributes, forward_attribute))
+      backward += (backward.empty() ? "" : ", ") + graph.label(other);
+  }
+  add_text_fact(facts, "backward nodes", std::move(backward));
   add_text_fact(facts, "module", node.module);
   add_text_fact(facts, "source", node.source);
 }
@@ -126,7 +134,7 @@ bool has_long_label(const Case& id) {
 std::vector<Facts> member_facts(const Graph& graph, NodeId member, const Scope& group) {
   Facts own{graph.label(member), {{"time", "it is fused: the times below are those of its whole group"}}};
   shorten_title(own);
-  add_node_facts(own, graph, graph.nodes[member]);
+  add_node_facts(own, graph, member);
   Facts timed{"Its group, " + short_name(group.name)};
   add_scope_facts(timed, group);
   return {own, timed};
@@ -164,8 +172,7 @@ std::vector<Facts> facts_of(const Run& run, const Focus& focus) {
     if (focus.scope) add_scope_facts(part, run.scopes[*focus.scope]);
     if (focus.scope && !focus.node) add_text_fact(part, "under", callers_text(run.scopes, *focus.scope));
     shorten_title(part);
-    if (focus.node)
-      add_node_facts(part, run.graphs[*focus.graph], run.graphs[*focus.graph].nodes[*focus.node]);
+    if (focus.node) add_node_facts(part, run.graphs[*focus.graph], *focus.node);
   }
   if (!focus.result) return all;
   const CaseResult& result = run.results[*focus.result];

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "kscope/ir/backward_links.hpp"
 #include "kscope/ir/tensor_type.hpp"
 #include "kscope/lowering/backward.hpp"
 
@@ -23,7 +24,7 @@ void add_backward_nodes(Plan& plan, std::size_t first) {
     const Node forward = graph.nodes[step.node];
     const std::string forward_name = graph.values[forward.outputs.at(0)].name;
     Node node{.op = forward.op + (forward.op.ends_with('_') ? "backward" : "_backward"),
-              .attributes = {{"forward", '"' + forward_name + '"'}},
+              .attributes = {{forward_attribute, '"' + forward_name + '"'}},
               .module = "backward",
               .source = forward.source};
     std::vector<View> read = step.inputs();

@@ -6,6 +6,7 @@
 #include "kscope/bench/graph_choices.hpp"
 #include "kscope/bench/lower.hpp"
 #include "kscope/bench/reference.hpp"
+#include "kscope/ir/backward_links.hpp"
 #include "kscope/ir/graph_printer.hpp"
 #include "kscope/ir/graph_reader.hpp"
 #include "support/random_graph.hpp"
@@ -46,6 +47,23 @@ class LoweringTest : public QObject {
     const std::string text = print_graph(plan.graph);
     KSCOPE_CONTAINS(text.substr(text.find("with prim::FusionGroup_0 = graph(")), "aten::chunk");
     QCOMPARE(cost_of(plan.steps.back(), plan).bytes, 4.0 * 64 * 256 * (4 + 4 + 1 + 2));
+  }
+
+  void everyBackwardNodeLeadsToItsForwardNodeAndBack() {
+    for (const bool fuse : {false, true}) {
+      const Plan plan = builtin("llama_block", {.requires_grad = true, .fuse = fuse});
+      const Graph graph = read_graph(print_graph(plan.graph)).value();
+      int checked = 0;
+      for (const NodeId id : graph.nodes.ids()) {
+        if (!graph.nodes[id].op.ends_with("_backward")) continue;
+        const std::vector<NodeId> forward = nodes_in_other_pass(graph, id);
+        QCOMPARE(forward.size(), 1U);
+        QCOMPARE(graph.nodes[forward[0]].op + "_backward", graph.nodes[id].op);
+        QCOMPARE(std::ranges::count(nodes_in_other_pass(graph, forward[0]), id), 1);
+        ++checked;
+      }
+      QVERIFY(checked > 20);
+    }
   }
 
   void onlyActivationsThatKeepTheMathsJoinTheProduct() {

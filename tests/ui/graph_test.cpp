@@ -146,6 +146,25 @@ class GraphViewTest : public QObject {
     QVERIFY(canvas.picture().colouring.partOf(boxTitled(canvas, "tanh")) == 0.4);
   }
 
+  void aBackwardNodeAndItsForwardNodeLeadToEachOther() {
+    WindowDriver user;
+    QCOMPARE(user.open({file_with("both.txt",
+                                  "graph(%x : Float(4)):\n"
+                                  "  %a : Float(4) = aten::relu(%x)\n"
+                                  "  %b : Float(4) = aten::tanh(%a)\n"
+                                  "  %g : Float(4) = aten::tanh_backward[forward=\"b\"](%b)\n"
+                                  "  return (%b, %g)\n")}),
+             "");
+    user.clickTool("graph");
+    auto& canvas = user.find<GraphCanvas>();
+    canvas.setFocus();
+    for (const auto& [from, to] : {std::pair(2U, "tanh"), {1U, "tanh_backward"}, {0U, "relu"}}) {
+      clickNode(canvas, NodeId{from});
+      QTest::keyClick(&canvas, Qt::Key_B);
+      QCOMPARE(currentTitle(canvas), to);
+    }
+  }
+
   void theDrawingIsExportedOrTheProblemShown() {
     WindowDriver user;
     const GraphCanvas& canvas = openGroups(user);

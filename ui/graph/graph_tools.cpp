@@ -25,6 +25,7 @@ GraphTools::GraphTools(GraphCanvas* canvas) {
   menu->addSeparator();
   criticalPath = command("graphCriticalPath", "Mark the &Critical Path", "C");
   text = command("graphText", "Show the &IR Text", "I");
+  otherPass = command("graphOtherPass", "Go to the Forward or &Backward Node", "B");
   menu->addSeparator();
   unfoldAll = command("graphUnfoldAll", "&Unfold All", "*");
   foldAll = command("graphFoldAll", "&Fold All", "/");

@@ -21,6 +21,7 @@ class GraphTools : public QWidget {
   QAction* byChange;
   QAction* criticalPath;
   QAction* text;
+  QAction* otherPass;
   QAction* unfoldAll;
   QAction* foldAll;
   QAction* exportPicture;

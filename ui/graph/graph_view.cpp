@@ -8,6 +8,7 @@
 
 #include "kscope/base/units.hpp"
 #include "kscope/compare/box_changes.hpp"
+#include "kscope/ir/backward_links.hpp"
 #include "ui/common/background.hpp"
 #include "ui/common/banner.hpp"
 #include "ui/common/elided_label.hpp"
@@ -92,6 +93,8 @@ GraphView::GraphView(Selection& selection)
   });
   connect(tools_->text, &QAction::changed, this,
           [this] { listing_->setVisible(tools_->text->isChecked() && !search_->isHidden()); });
+  connect(tools_->otherPass, &QAction::triggered, this,
+          [this] { selection_.selectNode(otherPass_.value()); });
   connect(tools_->unfoldAll, &QAction::triggered, this, [this] { setAllOpen(true); });
   connect(tools_->foldAll, &QAction::triggered, this, [this] { setAllOpen(false); });
   connect(tools_->exportPicture, &QAction::triggered, this, [this] {
@@ -128,6 +131,10 @@ void GraphView::showFocus() {
   const Focus& focus = selection_.focus();
   tools_->setEnabled(focus.graph.has_value());
   search_->setEnabled(focus.graph.has_value());
+  const auto linked =
+      focus.node ? nodes_in_other_pass(run->graphs[focus.graph.value()], *focus.node) : std::vector<NodeId>();
+  otherPass_ = linked.empty() ? std::nullopt : std::optional(linked.front());
+  tools_->otherPass->setEnabled(otherPass_.has_value());
   if (!focus.graph) {
     timed_.reset();
     subject_->setLine({});

@@ -72,6 +72,7 @@ class GraphView : public Pane {
   std::uint64_t colourings_ = 0;           // Counts them, so that the newest wins.
   std::optional<std::size_t> picked_;      // The box last picked here. It may be one that is no node.
   std::vector<std::size_t> found_;
+  std::optional<NodeId> otherPass_;  // The selected node's forward node, or its first backward node.
 };
 
 }  // namespace kscope
