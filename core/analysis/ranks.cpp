@@ -132,6 +132,23 @@ VitalRecords merged_vitals(const std::vector<Run>& ranks) {
   return vitals;
 }
 
+/// One that every rank has stands once.
+void add_rank_warnings(const std::vector<Run>& ranks, std::vector<std::string>& warnings) {
+  std::map<std::string_view, std::set<const Run*>> holders;
+  for (const Run& run : ranks) {
+    for (const std::string& warning : run.warnings) holders[warning].insert(&run);
+  }
+  for (const Run& run : ranks) {
+    for (const std::string& warning : run.warnings) {
+      if (ranks.size() == 1 || holders[warning].size() < ranks.size()) {
+        warnings.push_back(fmt::format("rank {}: {}", *rank_of(run), warning));
+      } else if (&run == ranks.data()) {
+        warnings.push_back("each rank: " + warning);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<std::int64_t> rank_of(const Run& run) {
@@ -166,6 +183,7 @@ Run merge_ranks(std::vector<Run> ranks) {
   Run merged{.tags = ranks.front().tags, .vitals = merged_vitals(ranks)};
   name_slowest(ranks, merged.vitals);
   if (auto missing = missing_ranks(ranks)) merged.warnings.push_back(std::move(*missing));
+  add_rank_warnings(ranks, merged.warnings);
 
   ScopeMerger scopes;
   for (Run& run : ranks) {
@@ -173,8 +191,6 @@ Run merge_ranks(std::vector<Run> ranks) {
     if (!merged.timestamp || (run.timestamp && run.timestamp < merged.timestamp))
       merged.timestamp = run.timestamp;
     scopes.add(rank, run.scopes);
-    for (const std::string& warning : run.warnings)
-      merged.warnings.push_back(fmt::format("rank {}: {}", rank, warning));
     for (VitalSeries& series : run.series) {
       series.vital += fmt::format(" of rank {}", rank);
       merged.series.push_back(std::move(series));

@@ -106,8 +106,15 @@ class Jobs {
   static Run merged(const Path& folder, std::vector<Run> ranks) {
     const std::string title =
         fmt::format("{}, {} ranks", fs::weakly_canonical(folder).filename().string(), ranks.size());
+    // A measured rank keeps its id from snapshot to snapshot, and so does the job that is named after them.
+    Run named;
+    for (const Run& rank : ranks) {
+      if (rank.id.starts_with('r')) named.tags.push_back({rank.id, ""});
+    }
+    std::ranges::sort(named.tags, {}, &Field::key);
+    const bool measured = named.tags.size() == ranks.size();
     Run run = merge_ranks(std::move(ranks));
-    run.id = content_id(run);
+    run.id = content_id(measured ? named : run);
     run.title = title;
     return run;
   }

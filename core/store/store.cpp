@@ -15,13 +15,23 @@ namespace {
 
 constexpr std::string_view sqlite_magic{"SQLite format 3\0", 16};
 
-/// Replaces a run that came from an exported CSV, and so has results alone, by the whole of it.
+/// Of two forms of one run, this is more in the fuller: an exported CSV has results alone, and a snapshot has
+/// the calls up to its time.
+auto extent_of(const Run& run) {
+  double calls = 0;
+  double host_ns = 0;
+  for (const Scope& scope : run.scopes) {
+    calls += static_cast<double>(scope.count);
+    if (scope.host) host_ns += static_cast<double>(scope.host->total.count());
+  }
+  return std::tuple(run.vitals.size() + run.scopes.size() + run.graphs.size() > 0, run.results.size(), calls,
+                    host_ns);
+}
+
+/// Replaces the stored run if this is a fuller form of it, and keeps what the user wrote.
 bool complete_run(const sql::Database& database, schema::RunKey key, const Run& run) {
-  const auto parts = [](const Run& one) {
-    return std::tuple(one.vitals.size() + one.scopes.size() + one.graphs.size() > 0, one.results.size());
-  };
   const Run stored = schema::select_run(database, key);
-  if (parts(run) <= parts(stored)) return false;
+  if (extent_of(run) <= extent_of(stored)) return false;
   Run whole = run;
   for (const Field& tag : stored.tags) put_field(whole.tags, tag);
   if (!stored.title.empty()) whole.title = stored.title;
@@ -87,12 +97,18 @@ Result<std::size_t> add_new_runs(const Path& store, std::span<const Run> runs) {
 }
 
 Result<AddedRuns> merge_into_store(const Path& store, std::span<const Run> runs) {
+  return merge_into_store(store, runs, [](double /*part*/) {});
+}
+
+Result<AddedRuns> merge_into_store(const Path& store, std::span<const Run> runs,
+                                   const std::function<void(double)>& reach) {
   return attempt(store, [&] {
     StoreWriter writer(store, true);
     const sql::Database& database = writer.database();
     AddedRuns outcome;
     std::vector<Run> shards;
-    for (const Run& run : runs) {
+    for (double done = 0; const Run& run : runs) {
+      reach(done++ / static_cast<double>(runs.size()));
       if (!sweep_of(run).empty()) {
         shards.push_back(run);
       } else {
@@ -106,6 +122,7 @@ Result<AddedRuns> merge_into_store(const Path& store, std::span<const Run> runs)
       outcome.sweeps = std::move(merged.sweeps);
       std::ranges::move(merged.unchanged, std::back_inserter(outcome.sweeps));
     }
+    reach(1);
     writer.commit();
     return outcome;
   });

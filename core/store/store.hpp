@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <stop_token>
 
@@ -23,8 +24,9 @@ Result<> check_store_writable(const Path& store);
 /// Adds the run in one transaction, creating the store if need be. Waits for other writers.
 Result<> add_run(const Path& store, const Run& run);
 
-/// As add_run, for those runs that the store lacks, or has only a CSV's part of. Returns how many they were.
-/// An id that was typed into a CSV, such as "1", is replaced by one made from the run's content.
+/// As add_run, for those runs that the store lacks, or has only a CSV's part or an earlier snapshot of.
+/// Returns how many they were. An id that was typed into a CSV, such as "1", is replaced by one made from the
+/// run's content.
 Result<std::size_t> add_new_runs(const Path& store, std::span<const Run> runs);
 
 struct AddedRuns {
@@ -35,6 +37,10 @@ struct AddedRuns {
 
 /// As add_new_runs, but tells more. Both merge shards with each other and with those in the store.
 Result<AddedRuns> merge_into_store(const Path& store, std::span<const Run> runs);
+
+/// Tells `reach` the part that is done, and 1 just before it commits. If that throws, nothing is added.
+Result<AddedRuns> merge_into_store(const Path& store, std::span<const Run> runs,
+                                   const std::function<void(double)>& reach);
 
 /// The runs that the selector picks (see select_runs), oldest first. Once `stop` is requested it returns
 /// those it has.

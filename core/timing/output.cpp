@@ -32,6 +32,11 @@ class Output {
     detail::stay_loaded();
     const std::optional<Job> job = current_job();
     file_ = output_path_for(folder_ / std::getenv("KSCOPE_OUTPUT"), job);
+    if (file_.extension() == ".csv" || file_.extension() == ".json") {
+      file_.replace_extension(".kscope");
+      detail::tell_user("KSCOPE_OUTPUT names a store, so this run goes to " + file_.string() +
+                        "; 'kernelscope export --table timers' makes CSV or JSON of it");
+    }
     heading_ = heading(job);
     ready_ = true;
     if (const auto interval = wanted_interval()) {

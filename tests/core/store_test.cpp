@@ -141,6 +141,17 @@ class StoreTest : public QObject {
     QVERIFY(read_store(store).value() == std::vector{full_run(1)});
   }
 
+  void aMergeThatIsStoppedAddsNothing() {
+    const Path store = store_with({1});
+    std::vector<double> parts;
+    const auto merged = merge_into_store(store, std::vector{full_run(2), full_run(3)}, [&](double part) {
+      if (parts.emplace_back(part) == 1) throw Failure({.message = "cancelled"});
+    });
+    KSCOPE_CONTAINS(error_of(merged), "cancelled");
+    QVERIFY(parts == std::vector({0.0, 0.5, 1.0}));
+    KSCOPE_SAME_TEXT(run_ids(store), "r1");
+  }
+
   void parallelWritersLoseNothing() {
     std::vector<Run> runs(8);
     for (int number = 0; Run & run : runs) {

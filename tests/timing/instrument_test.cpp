@@ -250,6 +250,11 @@ class OutputTest : public QObject {
     QCOMPARE(saved().size(), 1U);
   }
 
+  void aStoreIsNotPassedOffAsACsv() {
+    KSCOPE_CONTAINS(timed("plain", {"KSCOPE_OUTPUT=times.csv"}), "times.kscope; 'kernelscope export");
+    QVERIFY(is_store("times.kscope") && !std::filesystem::exists("times.csv"));
+  }
+
   void aForkedChildSavesOnlyItsOwnCalls() {
     QCOMPARE(timed("forks", {"KSCOPE_OUTPUT_INTERVAL=10ms", "ASAN_OPTIONS=detect_leaks=0"}), "=0\n");
     const std::vector<Run> runs = saved();
@@ -330,6 +335,27 @@ class OutputTest : public QObject {
       QCOMPARE(find_measure<double>(work, slowest_rank_on(Clock::host)).value(), 1.0);
       QVERIFY(find_measure<double>(work, over_ranks(Clock::host, "max")).value() >= 3e8);
     }
+  }
+
+  void importingALiveJobAgainReplacesItsSnapshot() {
+    std::filesystem::create_directory("out");
+    std::array ranks{Run::begin(), Run::begin()};
+    const auto import_after = [&](std::int64_t calls) {
+      for (double rank = 0; Run & run : ranks) {
+        run.vitals = {{"Job", "rank", rank++}, {"Job", "world_size", 2.0}};
+        run.warnings = {"late", "own " + std::to_string(static_cast<int>(rank))};
+        run.scopes = {};
+        run.scopes.add({.name = "step", .count = calls, .host = ScopeTime{calls * 1ms, calls * 1ms}});
+        replace_file("out/" + run.id + ".kscope", encode_run(run)).check();
+      }
+      return add_new_runs("all.kscope", saved()).value();
+    };
+    QCOMPARE(import_after(2) + import_after(5), 2U);
+    QCOMPARE(import_after(5) + import_after(3), 0U);
+    const std::vector<Run> stored = read_store("all.kscope").value();
+    QCOMPARE(stored.size(), 1U);
+    QCOMPARE(outline(stored[0]), "step:10 ");
+    QCOMPARE(warnings(stored[0]), "each rank: late\nrank 0: own 1\nrank 1: own 2\n");
   }
 
   void aRankThatLostARunJoinsTheNearestJob() {

@@ -41,6 +41,15 @@ Result<std::size_t> writeTable(std::span<const Run> runs, TableKind kind, const 
   return written ? Result<std::size_t>(table.rows.size()) : written.error();
 }
 
+/// Returns how many runs it added.
+Result<std::size_t> writeStore(std::span<const Run> runs, const Path& file, Task& task) {
+  const double before = task.part();
+  task.reach(before);  // Before the file is made.
+  const auto merged = merge_into_store(
+      file, runs, [&](double part) { part < 1 ? task.reach(before + (1 - before) * part) : task.commit(); });
+  return merged ? Result<std::size_t>(merged.value().added) : merged.error();
+}
+
 }  // namespace
 
 ExportDialog::ExportDialog(const Selection& selection, Form form, QWidget* parent)
@@ -123,9 +132,7 @@ void ExportDialog::accept() {
         const std::vector<Run> read =
             store ? readRunsToExport(store->path, picked, task) : std::vector<Run>();
         const std::span<const Run> whole = store ? std::span(read) : picked;
-        if (form == Form::csv) return writeTable(whole, kind, path, task);
-        task.commit();
-        return add_new_runs(path, whole);
+        return form == Form::csv ? writeTable(whole, kind, path, task) : writeStore(whole, path, task);
       },
       [this, file](const Result<std::size_t>& rows) {
         setBusy(false);
