@@ -98,8 +98,9 @@ void add_node_facts(Facts& facts, const Graph& graph, NodeId id) {
   }
   std::string backward;
   for (const NodeId other : nodes_in_other_pass(graph, id)) {
-    if (find_field(graph.nodes[other].attributes, forward_attribute))
-      backward += (backward.empty() ? "" : ", ") + graph.label(other);
+    const Node& one = graph.nodes[other];
+    if (find_field(one.attributes, forward_attribute) && !one.outputs.empty())
+      backward += (backward.empty() ? "%" : ", %") + graph.values[one.outputs.front()].name;
   }
   add_text_fact(facts, "backward nodes", std::move(backward));
   add_text_fact(facts, "module", node.module);

@@ -44,13 +44,17 @@ void add_fusion_gain(Run& run) {
   CaseResult& last = results.back();
   const auto fused = find_field(last.id.parameters, "fuse");
   if (!fused || !last.graph || !last.time_ns) return;
+  const auto unknown = [&](const char* why) { last.measures.push_back({"fusion", why}); };
+  const auto has_groups = [&](const CaseResult& one) {
+    return run.graphs[one.graph.value()].blocks.size() > 1;
+  };
+  constexpr const char* no_groups = "nothing in this graph could be fused";
+  if (fused == "on" && !has_groups(last)) return unknown(no_groups);
   Case twin = last.id;
   put_field(twin.parameters, {"fuse", choice_name(fused != "on")});
   const auto other = std::ranges::find(results.rbegin(), results.rend(), twin, &CaseResult::id);
   if (other == results.rend() || !other->time_ns) return;
-  const auto unknown = [&](const char* why) { last.measures.push_back({"fusion", why}); };
-  if (run.graphs[(fused == "on" ? last : *other).graph.value()].blocks.size() == 1)
-    return unknown("nothing in this graph could be fused");
+  if (fused != "on" && !has_groups(*other)) return unknown(no_groups);
   const auto either_has = [&](const char* caution) {
     return find_measure<std::string>(last.measures, caution) ||
            find_measure<std::string>(other->measures, caution);

@@ -23,7 +23,7 @@ class Differentiator {
     }
   }
 
-  void run() {
+  BackwardSteps run() {
     for (const View& output : plan_.outputs) give(output, output);
     for (auto step = forward_.rbegin(); step != forward_.rend(); ++step) {
       node_ = step->node;
@@ -43,6 +43,7 @@ class Differentiator {
       plan_.gradients[i] = reached ? gradient_of(View::whole(buffer, shape))
                                    : build().filled(shape, 0, plan_.elements[buffer]);
     }
+    return made_;
   }
 
  private:
@@ -65,6 +66,8 @@ class Differentiator {
     const Dimensions order = of.memory_order();
     parts_[of.buffer].push_back(
         {of.permuted(order), build().cast(gradient, plan_.elements[of.buffer]).permuted(order), node_});
+    if (of.size() == element_count(plan_.buffers[of.buffer]))
+      made_.gradient_of.emplace(parts_[of.buffer].back().gradient.buffer, of.buffer);
   }
 
   /// One tensor for parts that share no element, with zeros where there is none.
@@ -83,6 +86,7 @@ class Differentiator {
   /// The sum of a buffer's parts, whose row-major order is the buffer's.
   View total(BufferId buffer) {
     const std::int64_t size = element_count(plan_.buffers[buffer]);
+    const std::size_t first = plan_.steps.size();
     std::vector<View> wholes;
     std::vector<std::vector<Part>> layers;
     for (const Part& part : parts_.at(buffer)) {
@@ -103,6 +107,10 @@ class Differentiator {
     for (const View& more : std::span(wholes).subspan(1))
       sum = build().filled(shape, Formula(sum) + build().reshape(more, shape), plan_.elements[buffer]);
     parts_[buffer] = {{View::whole(buffer, shape), sum, node_}};
+    for (std::size_t step = first; step < plan_.steps.size(); ++step) {
+      made_.accumulating.insert(step);
+      made_.gradient_of.emplace(plan_.steps[step].output, buffer);
+    }
     return sum;
   }
 
@@ -206,6 +214,7 @@ class Differentiator {
 
   Plan& plan_;
   std::vector<Step> forward_;
+  BackwardSteps made_{.first = forward_.size()};
   NodeId node_ = forward_.back().node;
   std::set<BufferId> wanted_;
   std::map<BufferId, std::vector<View>> written_;  // By the steps before the present one.
@@ -215,11 +224,10 @@ class Differentiator {
 }  // namespace
 
 void add_backward(Plan& plan) {
-  const std::size_t first = plan.steps.size();
   const std::vector<Plan::Input> inputs = plan.inputs;  // Their random values stay those of the forward pass.
-  Differentiator(plan).run();
+  const BackwardSteps steps = Differentiator(plan).run();
   plan.inputs = inputs;
-  add_backward_nodes(plan, first);
+  add_backward_nodes(plan, steps);
 }
 
 }  // namespace kscope

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "kscope/bench/plan.hpp"
 
 namespace kscope {
@@ -8,7 +10,14 @@ namespace kscope {
 /// require one. Each step gets a node of its own, in the module `backward`. Throws Failure.
 void add_backward(Plan& plan);
 
-/// Gives each step from `first` on a node of its own, named after the forward node that it now has.
-void add_backward_nodes(Plan& plan, std::size_t first);
+/// What the steps of a backward pass do not say of themselves.
+struct BackwardSteps {
+  std::size_t first = 0;
+  std::set<std::size_t> accumulating;        ///< They only bring the parts of a gradient together.
+  std::map<BufferId, BufferId> gradient_of;  ///< For each whole gradient, its forward buffer.
+};
+
+/// Gives each of those steps a node of its own, named after the forward node that it now has.
+void add_backward_nodes(Plan& plan, const BackwardSteps& steps);
 
 }  // namespace kscope

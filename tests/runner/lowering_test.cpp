@@ -9,6 +9,7 @@
 #include "kscope/ir/backward_links.hpp"
 #include "kscope/ir/graph_printer.hpp"
 #include "kscope/ir/graph_reader.hpp"
+#include "kscope/ir/tensor_type.hpp"
 #include "support/random_graph.hpp"
 #include "support/suite.hpp"
 
@@ -63,6 +64,29 @@ class LoweringTest : public QObject {
         ++checked;
       }
       QVERIFY(checked > 20);
+    }
+  }
+
+  void theCopiesOfAGradientsPartsDoNotPassForProducts() {
+    const Plan plan = builtin("gpt_block", {.requires_grad = true});
+    QStringList types;
+    for (const Step& step : plan.steps) {
+      const Node& node = plan.graph.nodes[step.node];
+      if (node.op != accumulate_operator || find_field(node.attributes, forward_attribute) != "\"qkv\"")
+        continue;
+      QVERIFY(!std::holds_alternative<MatmulStep>(step.work));
+      types << brief_type(plan.graph.values[node.outputs.at(0)].type).c_str();
+    }
+    QCOMPARE(types, QStringList(3, "f32[1, 256, 2304]"));
+  }
+
+  void aFusedCaseWithNoGroupSaysSoByItself() {
+    for (const bool groups : {false, true}) {
+      Run run;
+      const GraphId graph = run.graphs.add(builtin(groups ? "lstm_cell" : "gemm", {.fuse = true}).graph);
+      run.results = {{.id = {"a", {{"fuse", "on"}}}, .time_ns = 2, .graph = graph}};
+      add_fusion_gain(run);
+      QCOMPARE(find_measure<std::string>(run.results[0].measures, "fusion").has_value(), !groups);
     }
   }
 
