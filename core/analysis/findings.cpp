@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kscope/analysis/ranks.hpp"
+#include "kscope/analysis/run_list.hpp"
 #include "kscope/analysis/run_summary.hpp"
 #include "kscope/analysis/scope_tree.hpp"
 #include "kscope/analysis/short_name.hpp"
@@ -21,7 +22,12 @@ std::string as_percent(double part) { return format_quantity(part, "fraction"); 
 std::string some_cases(const Run& run, std::size_t count, std::size_t example) {
   Case id = run.results[example].id;
   id.name = short_name(id.name);
-  if (id.parameters.size() > 8) id.parameters.clear();
+  constexpr std::size_t most_parameters = 8;
+  if (id.parameters.size() > most_parameters) {
+    const Fields shared = shared_parameters(run);
+    std::erase_if(id.parameters, [&](const Field& one) { return std::ranges::count(shared, one) > 0; });
+  }
+  if (id.parameters.size() > most_parameters) id.parameters.clear();
   return count == 1 ? id.label()
                     : fmt::format("{} of {} cases, such as {}", count, run.results.size(), id.label());
 }

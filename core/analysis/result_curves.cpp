@@ -82,19 +82,22 @@ void name_sweeps(std::vector<PlottedResult>& all, bool with_name) {
   }
 }
 
-void name_series(std::vector<PlottedResult>& all, const SeriesKey& series, bool name_is_x) {
+template <class Part>
+bool differ_in(const std::vector<PlottedResult>& all, Part part) {
+  return std::ranges::any_of(all, [&](const PlottedResult& one) { return part(one) != part(all.front()); });
+}
+
+void name_series(std::vector<PlottedResult>& all, const SeriesKey& series, bool name_is_x,
+                 bool names_differ) {
   using Kind = SeriesKey::Kind;
-  const auto differ = [&](auto part) {
-    return std::ranges::any_of(all, [&](const PlottedResult& one) { return part(one) != part(all.front()); });
-  };
   if (series.kind == Kind::sweep || series.kind == Kind::tag) {
     std::set<std::pair<std::string_view, std::string_view>> named;
     for (const PlottedResult& one : all)
       named.emplace(one.series, name_is_x ? std::string_view() : one.id.name);
     if (series.kind == Kind::sweep || named.size() <= most_marked_series)
-      name_sweeps(all, !name_is_x && differ([](const PlottedResult& one) { return one.id.name; }));
+      name_sweeps(all, !name_is_x && names_differ);
   }
-  const bool clocks = differ([](const PlottedResult& one) { return one.result->clock; });
+  const bool clocks = differ_in(all, [](const PlottedResult& one) { return one.result->clock; });
   for (PlottedResult& one : all) {
     if (series.kind == Kind::name) one.series = one.id.name;
     if (series.kind == Kind::parameter) {
@@ -190,12 +193,14 @@ ResultCurves result_curves(std::span<const Run> runs, std::size_t run, const Res
                            const std::optional<std::string>& parameter, const SeriesKey& series) {
   ResultCurves plot;
   std::vector<PlottedResult> all = results_to_plot(runs, run, series);
+  // Before any is left out: the one benchmark that has the parameter must not pass for the others.
+  const bool names_differ = differ_in(all, [](const PlottedResult& one) { return one.id.name; });
   plot.not_ok = std::erase_if(all, [](const PlottedResult& one) { return one.result->status != Status::ok; });
   plot.lacking = std::erase_if(all, [&](const PlottedResult& one) {
     return !metric.of(*one.result) || (parameter && !find_field(one.id.parameters, *parameter));
   });
   for (PlottedResult& one : all) one.x = parameter ? *find_field(one.id.parameters, *parameter) : one.id.name;
-  name_series(all, series, !parameter);
+  name_series(all, series, !parameter, names_differ);
 
   const bool numeric = parameter && std::ranges::all_of(all, [](const PlottedResult& one) {
                          return finite_number(one.x).has_value();
@@ -241,7 +246,7 @@ RooflinePoints roofline_points(std::span<const Run> runs, std::size_t run) {
   std::vector<PlottedResult> all = results_to_plot(runs, run, {});
   plot.points.not_ok =
       std::erase_if(all, [](const PlottedResult& one) { return one.result->status != Status::ok; });
-  name_series(all, {SeriesKey::Kind::name}, false);
+  name_series(all, {SeriesKey::Kind::name}, false, true);
   CurveCollector collector;
   std::map<std::string, Roof> roofs;
   for (const PlottedResult& one : all) {

@@ -178,10 +178,13 @@ Ranking slowest_steps(const Run& run, Clock clock, std::size_t most_rows) {
   order.resize(std::min(order.size(), most_rows));
   Ranking ranking{fmt::format("Top scopes by {} time per call", to_string(clock)), clock};
   ranking.table.columns = {{"scope"}, {"case"}, {"per call", "ns"}, {"of its case", "fraction"}};
+  const Fields shared = order.empty() ? Fields() : shared_parameters(run);
   for (const ScopeId id : order) {
-    ranking.table.rows.push_back({run.scopes[id].name, run.scopes[tree.root(id)].name,
-                                  *call_ns(run.scopes[id]),
-                                  to_cell(tree.share(id, clock, &ScopeTime::total))});
+    const auto owner = std::ranges::find(run.results, std::optional(tree.root(id)), &CaseResult::scope);
+    ranking.table.rows.push_back(
+        {run.scopes[id].name,
+         owner == run.results.end() ? run.scopes[tree.root(id)].name : label_without(owner->id, shared),
+         *call_ns(run.scopes[id]), to_cell(tree.share(id, clock, &ScopeTime::total))});
     ranking.evidence.push_back({.place = Evidence::Place::timers, .scope = id});
   }
   return ranking;

@@ -6,11 +6,13 @@
 #include <QMenu>
 #include <QTabWidget>
 #include <QTextBrowser>
+#include <QTimer>
 
 #include "kscope/analysis/brief_labels.hpp"
 #include "kscope/analysis/facts.hpp"
 #include "kscope/analysis/findings.hpp"
 #include "kscope/analysis/result_curves.hpp"
+#include "kscope/analysis/run_summary.hpp"
 #include "kscope/ir/graph_reader.hpp"
 #include "kscope/store/report.hpp"
 #include "kscope/store/store.hpp"
@@ -176,6 +178,54 @@ class AnswersTest : public QObject {
     retype(search, "absent");
     turnTo(user, 0);
     QVERIFY(!user.find<Plot>("Results plot").isVisible());
+  }
+
+  void thePlotIsOfTheSelectedBenchmarkAndNamesIt() {
+    Run run{.id = "axes"};
+    for (const char* size : {"1", "2", "3"})
+      run.results.push_back({.id = {"wait", {{"ms", size}}}, .time_ns = 5});
+    for (const char* size : {"1", "2"})
+      run.results.push_back({.id = {"copy", {{"block", size}}}, .time_ns = 9});
+    WindowDriver user;
+    openOn(user, {run}, "results");
+    for (const auto& [result, shown] : {std::pair(3U, "copy block"), {0U, "wait ms"}}) {
+      user.selection().selectResult(0, result);
+      settle();
+      const PlotData& data = user.find<Plot>("Results plot").plotted();
+      QCOMPARE(data.series.at(0).name + " " + data.x.title, shown);
+    }
+  }
+
+  void aRightClickOnAPlotOpensItsMenuAndItsPictureHasNoRing() {
+    WindowDriver user;
+    openOn(user, {contest()}, "results");
+    auto& plot = user.find<Plot>("Results plot");
+    plot.highlight(std::nullopt);
+    const QByteArray plain = plot.picture("a.png");
+    plot.highlight(0);
+    QCOMPARE(plot.picture("a.png"), plain);
+
+    bool opened = false;
+    QTimer::singleShot(0, &plot, [&opened] {
+      if (QWidget* menu = QApplication::activePopupWidget()) opened = menu->close();
+    });
+    QContextMenuEvent click(QContextMenuEvent::Mouse, {50, 50}, plot.surface()->mapToGlobal(QPoint(50, 50)));
+    QApplication::sendEvent(plot.surface(), &click);
+    QVERIFY(opened);
+  }
+
+  void theSummaryNamesCasesByWhatTellsThemApart() {
+    Run run{.id = "many"};
+    for (const char* fuse : {"on", "off"}) {
+      Case id{"mlp", {{"fuse", fuse}}};
+      for (int i = 0; i < 9; ++i) id.parameters.push_back({"size" + std::to_string(i), "1"});
+      const ScopeId root = run.scopes.add({.name = id.label(), .count = 1});
+      run.scopes.add(
+          {.name = "up", .parent = root, .count = 1, .host = ScopeTime{.total = std::chrono::seconds(1)}});
+      run.results.push_back({.id = id, .time_ns = 5, .noise = 0.5, .scope = root});
+    }
+    KSCOPE_CONTAINS(findings_of(run).at(0).text, "such as mlp fuse=on:");
+    QCOMPARE(std::get<std::string>(rankings_of(run, 5).back().table.rows.at(1).at(1)), "mlp fuse=off");
   }
 
   void manySweepsKeepAsManyParametersAsCanBeToldApart() {

@@ -34,6 +34,7 @@ Plot::Plot(const QString& name) : canvas_(this) {
   layout->setContentsMargins(0, 0, 0, 0);
   layout->addWidget(surface());
   surface()->installEventFilter(this);
+  surface()->setAttribute(Qt::WA_NoMousePropagation, false);  // Else a right click finds no menu.
 
   setContextMenuPolicy(Qt::ActionsContextMenu);
   connect(addAction("Show &Everything\tF"), &QAction::triggered, this, [this] { setXRange(wholeX_); });
@@ -184,7 +185,10 @@ QString Plot::tipAt(QPoint place) const {
 }
 
 QByteArray Plot::picture(const QString& file) {
-  return file.endsWith(".pdf", Qt::CaseInsensitive) ? canvas_.pdf() : canvas_.png();
+  canvas_.setRing(std::nullopt);
+  QByteArray bytes = file.endsWith(".pdf", Qt::CaseInsensitive) ? canvas_.pdf() : canvas_.png();
+  ring(ringed_);
+  return bytes;
 }
 
 void Plot::step(int series, int points) {

@@ -75,6 +75,24 @@ MetricPage::MetricPage(Selection& selection)
   layout->setSpacing(4);
   layout->addLayout(tools);
   layout->addWidget(plot_, 1);
+  connect(&selection, &Selection::changed, this, &MetricPage::followSelection);
+}
+
+int MetricPage::usualAxis() const {
+  const auto result = selection().focus().result;
+  if (!result) return 0;
+  const Fields& own = selection().run()->results[*result].id.parameters;
+  const auto found = std::ranges::find_if(
+      parameters_, [&](const std::string& key) { return find_field(own, key).has_value(); });
+  return found == parameters_.end() ? 0 : static_cast<int>(found - parameters_.begin());
+}
+
+void MetricPage::followSelection() {
+  if (!isCurrent() || !selection().focus().result || against_->currentIndex() == usualAxis() ||
+      against_->currentText() == against_->property(chosenProperty).toString())
+    return;
+  against_->setCurrentIndex(usualAxis());
+  recompute();
 }
 
 void MetricPage::refresh() {
@@ -107,7 +125,7 @@ void MetricPage::refresh() {
           seriesKeys_.push_back({SeriesKey::Kind::tag, key});
         }
         refillBox(*metric_, metrics, 0);
-        refillBox(*against_, axes << "name", 0);
+        refillBox(*against_, axes << "name", usualAxis());
         refillBox(*series_, series, 0);
         recompute();
       });

@@ -19,6 +19,9 @@ class MetricPage : public FilteredPage {
   void refresh() override;
 
  private:
+  /// Until the user chooses one, the axis is the likeliest that the selected result has.
+  [[nodiscard]] int usualAxis() const;
+  void followSelection();
   void recompute();
   void draw();
 
