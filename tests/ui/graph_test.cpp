@@ -163,6 +163,11 @@ class GraphViewTest : public QObject {
       QTest::keyClick(&canvas, Qt::Key_B);
       QCOMPARE(currentTitle(canvas), to);
     }
+    clickNode(canvas, NodeId{1});
+    auto& text = user.find<ListingView>();
+    text.setFocus();
+    QTest::keyClick(&text, Qt::Key_B);
+    QCOMPARE(currentTitle(canvas), "tanh_backward");
   }
 
   void theDrawingIsExportedOrTheProblemShown() {

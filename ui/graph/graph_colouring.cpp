@@ -40,7 +40,7 @@ GraphColouring colourByTime(const GraphScene& scene, const SharedBoxTimes& times
 
 GraphColouring colourByRoofline(const SharedBoxTimes& times) {
   if (std::ranges::none_of(*times, [](const BoxTime& time) { return time.roofline.has_value(); }))
-    return {.title = "No node has a roofline share: kernelscope run measures one."};
+    return {.title = "No node has a roofline share. Only kernelscope run gives one, on a quiet machine."};
   GraphColouring colouring{.title = "Share of the roofline", .lowText = "0", .highText = "100 %"};
   // The nodes with most to gain stand out, as the slow ones do by time.
   colouring.ramp = [](double part) { return heatColor(1 - part); };

@@ -56,7 +56,7 @@ class ScenePainter {
     for (const std::size_t wire : marked)
       paintWire(wire, {isFlagged(picture_.currentWires, wire) ? inks_.accent : inks_.text, 2.2}, visible);
     for (double done = 0; const GraphScene::Box* box : boxes) {
-      paintFace(*box);
+      paintFace(*box, visible);
       if (reach) reach(0.3 + 0.7 * ++done / static_cast<double>(boxes.size()));
     }
   }
@@ -106,7 +106,7 @@ class ScenePainter {
     painter_.drawPolygon(QPolygonF{tip, {tip.x() - half, end - 1}, {tip.x() + half, end - 1}});
   }
 
-  void paintFace(const GraphScene::Box& box) {
+  void paintFace(const GraphScene::Box& box, const QRectF& visible) {
     const bool group = box.kind >= Diagram::Kind::module;
     const bool pill = !group && box.kind != Diagram::Kind::operation;
     const bool faded = isFaded(picture_, box);
@@ -118,9 +118,10 @@ class ScenePainter {
     painter_.setBrush(fill);
     painter_.drawRoundedRect(box.face, radius, radius);
 
-    QRectF inside = box.face.adjusted(GraphScene::padding, 4, -GraphScene::padding, -4);
     const QColor ink = blend(pill ? inks_.tint(0.75) : inkOn(fill), fill, faded ? 0.5 : 0);
     const QString figure = picture_.colouring.figure(box.id);
+    const QRectF inside = (box.open ? headerInSight(box, figure, visible) : box.face)
+                              .adjusted(GraphScene::padding, 4, -GraphScene::padding, -4);
     const int side = Qt::TextDontClip | (figure.isEmpty() && !group ? Qt::AlignHCenter : Qt::AlignLeft);
     painter_.setFont(scene_.detailFont);
     painter_.setPen(inks_.tint(faded ? 0.35 : 0.68));
@@ -137,6 +138,17 @@ class ScenePainter {
     painter_.drawPolygon(
         (box.open ? QPolygonF{{-4, -2}, {4, -2}, {0, 4}} : QPolygonF{{-2, -4}, {4, 0}, {-2, 4}})
             .translated(at));
+  }
+
+  /// A wide group's name and figure follow the view, as far as there is room for them.
+  [[nodiscard]] QRectF headerInSight(const GraphScene::Box& box, const QString& figure,
+                                     const QRectF& visible) const {
+    const double needed = QFontMetricsF(scene_.titleFont).horizontalAdvance(box.title + figure) +
+                          GraphScene::markerWidth + 3 * GraphScene::padding;
+    QRectF place = box.face;
+    place.setLeft(std::max(place.left(), std::min(visible.left(), place.right() - needed)));
+    place.setRight(std::min(place.right(), std::max(visible.right(), place.left() + needed)));
+    return place;
   }
 
   void write(const QRectF& place, int flags, const QString& text) {

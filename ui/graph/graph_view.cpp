@@ -6,6 +6,7 @@
 #include <QLineEdit>
 #include <QSplitter>
 
+#include "kscope/analysis/run_list.hpp"
 #include "kscope/base/units.hpp"
 #include "kscope/compare/box_changes.hpp"
 #include "kscope/ir/backward_links.hpp"
@@ -25,6 +26,12 @@ namespace {
 
 /// Up to here a layout takes a few frames at most, and a notice would only flicker.
 constexpr std::size_t mostNodesLaidOutAtOnce = 2000;
+
+std::optional<NodeId> mainNodeInOtherPass(const Graph& graph, NodeId node) {
+  const std::vector<NodeId> linked = nodes_in_other_pass(graph, node);
+  if (linked.empty()) return std::nullopt;
+  return std::ranges::min(linked, {}, [&](NodeId id) { return graph.nodes[id].op == accumulate_operator; });
+}
 
 QString whyNoGraph(const Run& run, const Focus& focus) {
   if (focus.result && run.results[*focus.result].status != Status::ok) {
@@ -58,6 +65,8 @@ GraphView::GraphView(Selection& selection)
   sides->addWidget(listing_);
   sides->setSizes({5600, 4400});
   setBody(sides);
+  listing_->addActions(canvas_->actions());
+  listing_->setContextMenuPolicy(Qt::ActionsContextMenu);
   // Outside the body, which is hidden until there is a drawing.
   layout()->addWidget(banner_);
   layout()->addWidget(layingOut_);
@@ -117,6 +126,7 @@ void GraphView::showRun() {
   const auto run = selection_.run();
   timed_.reset();
   graphs_->clear();
+  shared_ = run->graphs.empty() ? Fields() : shared_parameters(*run);
   // Where there are cases, the case chooses the graph.
   const bool choosable = run->results.empty() && run->graphs.size() > 1;
   if (choosable) {
@@ -131,9 +141,7 @@ void GraphView::showFocus() {
   const Focus& focus = selection_.focus();
   tools_->setEnabled(focus.graph.has_value());
   search_->setEnabled(focus.graph.has_value());
-  const auto linked =
-      focus.node ? nodes_in_other_pass(run->graphs[focus.graph.value()], *focus.node) : std::vector<NodeId>();
-  otherPass_ = linked.empty() ? std::nullopt : std::optional(linked.front());
+  otherPass_ = focus.node ? mainNodeInOtherPass(run->graphs[focus.graph.value()], *focus.node) : std::nullopt;
   tools_->otherPass->setEnabled(otherPass_.has_value());
   if (!focus.graph) {
     timed_.reset();
@@ -143,7 +151,8 @@ void GraphView::showFocus() {
   }
 
   const Graph& graph = run->graphs[*focus.graph];
-  subject_->setLine(oneLine(focus.result ? run->results[*focus.result].id.label() : graph.name));
+  subject_->setLine(
+      oneLine(focus.result ? label_without(run->results[*focus.result].id, shared_) : graph.name));
   graphs_->setCurrentIndex(static_cast<int>(*focus.graph));
   if (const Focus wanted{.run = focus.run, .result = focus.result, .graph = focus.graph}; timed_ != wanted) {
     timed_ = wanted;

@@ -63,6 +63,7 @@ class GraphView : public Pane {
   ElidedLabel* matches_;
   QLineEdit* search_;
 
+  Fields shared_;  // By all the run's cases.
   std::shared_ptr<const Graph> graph_;
   GraphScene::Request request_;
   std::optional<Focus> timed_;  // The run, case and graph that the times are of.
