@@ -31,12 +31,9 @@ class RunDialogTest : public QObject {
     user.clickTool("run");
     auto& dialog = user.find<RunDialog>();
     auto& list = childOf<QTreeWidget>(dialog);
-    for (int row = 0; row < list.topLevelItemCount(); ++row) {
-      const QTreeWidgetItem& item = *list.topLevelItem(row);
-      if ((item.checkState(0) == Qt::Checked) == (item.text(0) == workload)) continue;
-      clickRow(list, item.text(0));
-      QTest::keyClick(&list, Qt::Key_Space);
-    }
+    press(dialog, "None");
+    clickRow(list, workload);
+    QTest::keyClick(&list, Qt::Key_Space);
     retype(*childOf<QComboBox>(dialog, "Device").lineEdit(), "cpu");
     retype(childOf<QLineEdit>(dialog, "Sizes"), sizes);
     retype(childOf<QLineEdit>(dialog, "Store"), store.c_str());

@@ -1,6 +1,9 @@
 #include "ui/common/theme.hpp"
 
 #include <QApplication>
+#include <QPainter>
+#include <QProxyStyle>
+#include <QStyleOption>
 #include <QToolTip>
 #include <algorithm>
 #include <array>
@@ -25,19 +28,37 @@ QPalette themePalette(const QColor& window, const QColor& base, const QColor& te
   return palette;
 }
 
-QColor byTheme(QRgb light, QRgb dark) {
-  return QApplication::palette().color(QPalette::Base).lightnessF() < 0.5F ? dark : light;
-}
+bool isDarkTheme() { return QApplication::palette().color(QPalette::Base).lightnessF() < 0.5F; }
+
+QColor byTheme(QRgb light, QRgb dark) { return isDarkTheme() ? dark : light; }
 
 QColor textOnBase(double strength) {
   const QPalette palette = QApplication::palette();
   return blend(palette.color(QPalette::Base), palette.color(QPalette::Text), strength);
 }
 
+/// Fusion's outlines are darker than the window, so on a dark ground it loses empty boxes and menus' edges.
+class OutlinedFusion : public QProxyStyle {
+ public:
+  OutlinedFusion() : QProxyStyle("Fusion") {}
+
+  void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override {
+    QProxyStyle::drawPrimitive(element, option, painter, widget);
+    if ((element != PE_IndicatorCheckBox && element != PE_PanelMenu) || !isDarkTheme()) return;
+    painter->save();
+    painter->setRenderHint(QPainter::Antialiasing, false);
+    painter->setPen(textOnBase(element == PE_PanelMenu ? 0.3 : 0.5));
+    painter->setBrush(Qt::NoBrush);
+    painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+    painter->restore();
+  }
+};
+
 }  // namespace
 
 void applyTheme(Theme theme) {
-  QApplication::setStyle("Fusion");
+  QApplication::setStyle(new OutlinedFusion);
   QPalette palette;  // With no colour set, it is the platform's.
   palette.setResolveMask(0);
   if (theme == Theme::light) palette = themePalette(0xf1f2f4, 0xffffff, 0x1d2127, 0x2f6fc4);

@@ -75,7 +75,7 @@ ExportDialog::ExportDialog(const Selection& selection, Form form, QWidget* paren
   write_->setObjectName("Export");
 
   auto* fields = new QFormLayout;
-  fields->addRow("&Table", table_);
+  fields->addRow("Ta&ble", table_);
   fields->setRowVisible(table_, form == Form::csv);
   fields->addRow("&Runs", extent_);
   fields->addRow("&File", file_);

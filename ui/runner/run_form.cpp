@@ -67,6 +67,16 @@ RunForm::RunForm()
     for (const QString& file : QFileDialog::getOpenFileNames(this, "Add Workloads", {}, filter))
       addFile(file);
   });
+  auto* listTools = new QHBoxLayout;
+  for (const auto& [name, state] : {std::pair("All", Qt::Checked), std::pair("None", Qt::Unchecked)}) {
+    auto* button = new QPushButton(name);
+    button->setObjectName(name);
+    button->setAutoDefault(false);
+    connect(button, &QPushButton::clicked, this, [this, state = state] { checkAll(state); });
+    listTools->addWidget(button);
+  }
+  listTools->addStretch(1);
+  listTools->addWidget(addFiles);
 
   device_->setObjectName("Device");
   device_->setEditable(true);
@@ -96,12 +106,12 @@ RunForm::RunForm()
   options->addRow("Data types", dtypes);
   options->addRow("Graphs", graphs);
   options->addRow("&Sizes", sizes_);
-  options->addRow("&Tags", tags_);
+  options->addRow("Ta&gs", tags_);
   options->addRow("St&ore", store_);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
   layout->addWidget(workloads_, 1);
-  layout->addWidget(addFiles, 0, Qt::AlignRight);
+  layout->addLayout(listTools);
   layout->addLayout(options);
 
   connect(workloads_, &QTreeWidget::itemChanged, this, &RunForm::edited);
@@ -138,9 +148,13 @@ void RunForm::addFile(const QString& file) {
 }
 
 void RunForm::chooseOnly(const QString& file) {
-  for (int row = 0; row < workloads_->topLevelItemCount(); ++row)
-    workloads_->topLevelItem(row)->setCheckState(0, Qt::Unchecked);
+  checkAll(Qt::Unchecked);
   addFile(file);
+}
+
+void RunForm::checkAll(Qt::CheckState state) {
+  for (int row = 0; row < workloads_->topLevelItemCount(); ++row)
+    workloads_->topLevelItem(row)->setCheckState(0, state);
 }
 
 QTreeWidgetItem* RunForm::addWorkload(const QString& name, const QString& description, const QString& sizes) {

@@ -34,6 +34,7 @@ class RunForm : public QWidget {
   void edited();
 
  private:
+  void checkAll(Qt::CheckState state);
   QTreeWidgetItem* addWorkload(const QString& name, const QString& description, const QString& sizes);
 
   QTreeWidget* workloads_;
