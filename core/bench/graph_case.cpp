@@ -124,13 +124,27 @@ void add_node_timers(Rig& rig, const Plan& plan, Mode mode, const Launch& whole,
   for (const auto& [backward, id] : passes) clear_self(id);
 }
 
-void save_results(const Plan& plan, const Buffers& buffers, const Path& folder) {
+void save_results(const Plan& plan, const Buffers& buffers, const Path& folder, Outcome& outcome) {
+  std::set<Path> saved;
   const auto save = [&](const char* kind, std::size_t number, const View& view) {
     make_folders(folder / kind).check();
-    write_npy(numbered_npy(folder / kind, number), gather(view, buffers)).check();
+    write_npy(*saved.insert(numbered_npy(folder / kind, number)).first, gather(view, buffers)).check();
   };
   for (std::size_t i = 0; i < plan.outputs.size(); ++i) save("outputs", i, plan.outputs[i]);
   for (const auto& [input, gradient] : plan.gradients) save("grads", input, gradient);
+
+  std::set<Path> older;
+  for (const char* kind : {"outputs", "grads"}) {
+    std::error_code absent;
+    for (const auto& entry : std::filesystem::directory_iterator(folder / kind, absent)) {
+      const Path& file = entry.path();
+      if (file.extension() == ".npy" && !saved.contains(file)) older.insert(file);
+    }
+  }
+  if (older.empty()) return;
+  outcome.run.warnings.push_back(
+      fmt::format("{}{} was there before, and is no result of this run", older.begin()->string(),
+                  older.size() > 1 ? fmt::format(", like {} more,", older.size() - 1) : ""));
 }
 
 /// NaN agrees with a reference that is NaN too, which proves little.
@@ -181,7 +195,7 @@ void run_graph_case(Rig& rig, const Plan& plan, Mode mode, std::span<const Tenso
     node.launches.emplace_back(backend.prepare(step, buffers))(backend.stream());
     backend.synchronize();
   });
-  if (save) save_results(plan, buffers, *save);
+  if (save) save_results(plan, buffers, *save, outcome);
   checked.apply_to(outcome.result());
   if (outcome.result().status != Status::ok) return;
   warn_of_nan(plan, buffers, outcome);

@@ -79,14 +79,18 @@ class SweepPlanner {
   }
 
   void add_family(CaseFamily family, const std::vector<Axis>& axes) {
+    std::vector<std::string> unset;
     for (const Axis& axis : axes) {
       const auto setting = find_field(request_.settings, axis.name);
       family.axes.push_back(setting ? axis.with_values(*setting).value() : axis);
-      if (family.axes.back().values.empty()) {
-        throw Failure(
-            {fmt::format("'{0}' has no value; give it one with --set {0}=...", axis.name), family.file});
-      }
+      if (family.axes.back().values.empty()) unset.push_back(axis.name);
       axis_names_.insert(axis.name);
+    }
+    if (!unset.empty()) {
+      throw Failure({fmt::format("'{}' {} no value; give {} one with --set {}=...", fmt::join(unset, "', '"),
+                                 unset.size() > 1 ? "have" : "has", unset.size() > 1 ? "each" : "it",
+                                 fmt::join(unset, "=... --set ")),
+                     family.file});
     }
     family.modes = request_.modes;
     if (family.modes.empty())

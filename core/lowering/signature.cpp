@@ -66,7 +66,8 @@ Result<GraphSignature> signature_of(const Graph& graph) {
   if (std::ranges::any_of(missing,
                           [](const std::string& op) { return op.starts_with("higher_order::wrap_with"); }))
     causes.emplace_back(
-        "Printing the program's run_decompositions() unwraps its no_grad and autocast blocks");
+        "Printing the program's run_decompositions() unwraps its no_grad and autocast blocks. "
+        "Gradients then flow through what no_grad held; use detach() to stop them");
   if (!shapeless.empty()) {
     causes.push_back(
         fmt::format("{}: an input needs a shape, such as Float(4, 8); print a function's graph from "

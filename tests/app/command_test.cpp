@@ -48,6 +48,21 @@ class CommandTest : public QObject {
     QCOMPARE(run.graphs[gradient->node.value().graph].label(gradient->node->node), gradient->name);
   }
 
+  void anEarlierRunsSavedTensorsAreKeptAndNamed() {
+    const Path out = fresh_folder();
+    KSCOPE_STATUS(quick_run({"gemm", "--set", "m=8", "--requires-grad", "--save", out}), 0);
+    QVERIFY(latest_run().warnings.empty());
+    KSCOPE_STATUS(quick_run({"gemm", "--set", "m=8", "--save", out}), 0);
+    KSCOPE_CONTAINS(latest_run().warnings.at(0), "grads/0.npy, like 1 more, was there before");
+    QVERIFY(std::filesystem::exists(out / "grads/1.npy"));
+  }
+
+  void everySizeWithoutAValueIsNamedAtOnce() {
+    const Path graph = file_with(
+        "dynamic.txt", "graph(%x : Float(s1, s2)):\n  %y : Tensor = aten::relu(%x)\n  return (%y)\n");
+    KSCOPE_CONTAINS(quick_run({graph}).err, "--set s1=... --set s2=...");
+  }
+
   void whatTheCpuLacksIsSkipped() {
     KSCOPE_STATUS(quick_run({"spmm", "--set", "m=64", "--dtype", "f32,f16", "--density", "0.5"}), 0);
     const Run run = latest_run();
