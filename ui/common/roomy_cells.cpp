@@ -1,20 +1,21 @@
 #include "ui/common/roomy_cells.hpp"
 
 #include <QHeaderView>
-#include <QProxyStyle>
 #include <QTreeView>
+
+#include "ui/common/theme.hpp"
 
 namespace kscope {
 namespace {
 
-class RoomyCellStyle : public QProxyStyle {
+class RoomyCellStyle : public OutlinedFusion {
  public:
-  explicit RoomyCellStyle(QObject* owner) : QProxyStyle("Fusion") { setParent(owner); }
+  explicit RoomyCellStyle(QObject* owner) { setParent(owner); }
 
   [[nodiscard]] int pixelMetric(PixelMetric metric, const QStyleOption* option,
                                 const QWidget* widget) const override {
     const bool isMargin = metric == PM_FocusFrameHMargin || metric == PM_HeaderMargin;
-    return isMargin ? 5 : QProxyStyle::pixelMetric(metric, option, widget);
+    return isMargin ? 5 : OutlinedFusion::pixelMetric(metric, option, widget);
   }
 };
 

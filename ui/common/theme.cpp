@@ -2,7 +2,6 @@
 
 #include <QApplication>
 #include <QPainter>
-#include <QProxyStyle>
 #include <QStyleOption>
 #include <QToolTip>
 #include <algorithm>
@@ -37,25 +36,19 @@ QColor textOnBase(double strength) {
   return blend(palette.color(QPalette::Base), palette.color(QPalette::Text), strength);
 }
 
-/// Fusion's outlines are darker than the window, so on a dark ground it loses empty boxes and menus' edges.
-class OutlinedFusion : public QProxyStyle {
- public:
-  OutlinedFusion() : QProxyStyle("Fusion") {}
-
-  void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
-                     const QWidget* widget) const override {
-    QProxyStyle::drawPrimitive(element, option, painter, widget);
-    if ((element != PE_IndicatorCheckBox && element != PE_PanelMenu) || !isDarkTheme()) return;
-    painter->save();
-    painter->setRenderHint(QPainter::Antialiasing, false);
-    painter->setPen(textOnBase(element == PE_PanelMenu ? 0.3 : 0.5));
-    painter->setBrush(Qt::NoBrush);
-    painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
-    painter->restore();
-  }
-};
-
 }  // namespace
+
+void OutlinedFusion::drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                                   const QWidget* widget) const {
+  QProxyStyle::drawPrimitive(element, option, painter, widget);
+  if ((element != PE_IndicatorCheckBox && element != PE_PanelMenu) || !isDarkTheme()) return;
+  painter->save();
+  painter->setRenderHint(QPainter::Antialiasing, false);
+  painter->setPen(textOnBase(element == PE_PanelMenu ? 0.3 : 0.5));
+  painter->setBrush(Qt::NoBrush);
+  painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+  painter->restore();
+}
 
 void applyTheme(Theme theme) {
   QApplication::setStyle(new OutlinedFusion);

@@ -3,6 +3,7 @@
 #include <QColor>
 #include <QIcon>
 #include <QPalette>
+#include <QProxyStyle>
 
 #include "kscope/base/enum_names.hpp"
 #include "kscope/model/case_result.hpp"
@@ -11,6 +12,16 @@ namespace kscope {
 
 enum class Theme : std::uint8_t { system, light, dark };
 constexpr auto enum_names(Theme /*tag*/) { return names("system", "light", "dark"); }
+
+/// The application's style, and the base of any widget's own. Fusion's outlines are darker than the
+/// window, so on a dark ground it would lose empty check boxes and menus' edges.
+class OutlinedFusion : public QProxyStyle {
+ public:
+  OutlinedFusion() : QProxyStyle("Fusion") {}
+
+  void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override;
+};
 
 /// Sets the application's style and palette. Every colour below follows the palette.
 void applyTheme(Theme theme);
